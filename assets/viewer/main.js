@@ -1,0 +1,3 @@
+/** The viewer's entry point. */
+
+performance.mark("flamereport:ready");
