@@ -1,0 +1,1 @@
+set(FR_EMBEDDED_SOURCES "")

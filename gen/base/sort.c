@@ -1,0 +1,118 @@
+#include "base/sort.h"
+
+enum { INSERTION_RUN = 8, RADIX_FROM = 48, DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
+
+static void insertion_sort(uint32_t *ids, size_t count, fr_compare_ids_fn *compare, const void *context)
+{
+    for (size_t i = 1; i < count; i++) {
+        uint32_t id = ids[i];
+        size_t at = i;
+        for (; at > 0 && compare(context, ids[at - 1], id) > 0; at--)
+            ids[at] = ids[at - 1];
+        ids[at] = id;
+    }
+}
+
+/* Merges ids[0..middle) with ids[middle..count). */
+static void merge(uint32_t *ids, size_t middle, size_t count, uint32_t *spare, fr_compare_ids_fn *compare,
+                  const void *context)
+{
+    if (compare(context, ids[middle - 1], ids[middle]) <= 0)
+        return;
+    memcpy(spare, ids, middle * sizeof *ids);
+    size_t right = middle;
+    for (size_t left = 0, next = 0; left < middle; next++) {
+        bool from_right = right < count && compare(context, spare[left], ids[right]) > 0;
+        ids[next] = from_right ? ids[right++] : spare[left++];
+    }
+}
+
+fr_status fr_sort_ids(uint32_t *ids, size_t count, fr_compare_ids_fn *compare, const void *context)
+{
+    for (size_t start = 0; start < count; start += INSERTION_RUN)
+        insertion_sort(ids + start, FR_MIN(INSERTION_RUN, count - start), compare, context);
+    if (count <= INSERTION_RUN)
+        return FR_OK;
+    uint32_t *spare = fr_alloc(count, sizeof *spare);
+    if (!spare)
+        return FR_NO_MEMORY;
+    for (size_t run = INSERTION_RUN; run < count; run *= 2) {
+        for (size_t start = 0; start + run < count; start += 2 * run)
+            merge(ids + start, run, FR_MIN(2 * run, count - start), spare, compare, context);
+    }
+    fr_free(spare);
+    return FR_OK;
+}
+
+fr_status fr_sort_order(uint32_t **out, fr_arena *arena, size_t count, fr_compare_ids_fn *compare,
+                        const void *context)
+{
+    FR_TRY(FR_ARENA_NEW(arena, *out, count));
+    for (size_t i = 0; i < count; i++)
+        (*out)[i] = (uint32_t)i;
+    return fr_sort_ids(*out, count, compare, context);
+}
+
+static void insertion_sort_keyed(fr_keyed *items, size_t count)
+{
+    for (size_t i = 1; i < count; i++) {
+        fr_keyed item = items[i];
+        size_t at = i;
+        for (; at > 0 && items[at - 1].key > item.key; at--)
+            items[at] = items[at - 1];
+        items[at] = item;
+    }
+}
+
+static void radix_pass(fr_keyed *to, const fr_keyed *from, size_t count, int shift)
+{
+    size_t starts[DIGITS + 1] = {0};
+    for (size_t i = 0; i < count; i++)
+        starts[(from[i].key >> shift) % DIGITS + 1]++;
+    for (size_t digit = 1; digit < DIGITS; digit++)
+        starts[digit] += starts[digit - 1];
+    for (size_t i = 0; i < count; i++)
+        to[starts[(from[i].key >> shift) % DIGITS]++] = from[i];
+}
+
+fr_status fr_sort_keyed(fr_keyed *items, size_t count)
+{
+    uint64_t varying = 0;
+    bool sorted = true;
+    for (size_t i = 1; i < count; i++) {
+        varying |= items[i].key ^ items[0].key;
+        sorted &= items[i - 1].key <= items[i].key;
+    }
+    if (sorted || count < RADIX_FROM) {
+        insertion_sort_keyed(items, sorted ? 0 : count);
+        return FR_OK;
+    }
+    fr_keyed *spare = fr_alloc(count, sizeof *spare);
+    if (!spare)
+        return FR_NO_MEMORY;
+    bool in_spare = false;
+    while (varying) {
+        int shift = __builtin_ctzll(varying);
+        radix_pass(in_spare ? items : spare, in_spare ? spare : items, count, shift);
+        in_spare = !in_spare;
+        varying &= ~((uint64_t)(DIGITS - 1) << shift);
+    }
+    if (in_spare)
+        memcpy(items, spare, count * sizeof *items);
+    fr_free(spare);
+    return FR_OK;
+}
+
+fr_status fr_permute(void *items, size_t item_size, const uint32_t *order, size_t count)
+{
+    if (count < 2)
+        return FR_OK;
+    char *former = fr_alloc(count, item_size);
+    if (!former)
+        return FR_NO_MEMORY;
+    memcpy(former, items, count * item_size);
+    for (size_t i = 0; i < count; i++)
+        memcpy((char *)items + i * item_size, former + order[i] * item_size, item_size);
+    fr_free(former);
+    return FR_OK;
+}

@@ -1,0 +1,84 @@
+#include "base/str.h"
+
+int fr_str_compare(fr_str a, fr_str b)
+{
+    size_t shared = FR_MIN(a.size, b.size);
+    int order = shared ? memcmp(a.at, b.at, shared) : 0;
+    return order ? order : FR_ORDER(a.size, b.size);
+}
+
+size_t fr_str_find(fr_str text, const char *needle)
+{
+    const char *found = text.size ? memmem(text.at, text.size, needle, strlen(needle)) : NULL;
+    return found ? (size_t)(found - text.at) : FR_NOT_FOUND;
+}
+
+static fr_split split_at(fr_str text, const char *separator)
+{
+    if (!separator)
+        return (fr_split){text, fr_str_skip(text, text.size), false};
+    size_t offset = (size_t)(separator - text.at);
+    return (fr_split){{text.at, offset}, {separator + 1, text.size - offset - 1}, true};
+}
+
+fr_split fr_str_split(fr_str text, char separator)
+{
+    return split_at(text, text.size ? memchr(text.at, separator, text.size) : NULL);
+}
+
+fr_split fr_str_split_last(fr_str text, char separator)
+{
+    return split_at(text, text.size ? memrchr(text.at, separator, text.size) : NULL);
+}
+
+fr_str fr_str_next_word(fr_str *rest)
+{
+    fr_str text = fr_str_trim_start(*rest);
+    size_t size = 0;
+    while (size < text.size && !fr_is_blank(text.at[size]))
+        size++;
+    *rest = fr_str_skip(text, size);
+    return fr_str_take(text, size);
+}
+
+fr_str fr_str_next_line(fr_str *rest)
+{
+    fr_split parts = fr_str_split(*rest, '\n');
+    *rest = parts.after;
+    while (parts.before.size > 0 && parts.before.at[parts.before.size - 1] == '\r')
+        parts.before.size--;
+    return parts.before;
+}
+
+fr_str fr_str_basename(fr_str path)
+{
+    fr_split parts = fr_str_split_last(path, '/');
+    return parts.found ? parts.after : path;
+}
+
+bool fr_str_all(fr_str text, bool (*test)(char))
+{
+    for (size_t i = 0; i < text.size; i++) {
+        if (!test(text.at[i]))
+            return false;
+    }
+    return text.size > 0;
+}
+
+bool fr_str_is_any(fr_str text, const char *const *words, size_t count)
+{
+    for (size_t i = 0; i < count && text.size > 0; i++) {
+        if (text.at[0] == words[i][0] && fr_str_is(text, words[i]))
+            return true;
+    }
+    return false;
+}
+
+bool fr_str_starts_any(fr_str text, const char *const *prefixes, size_t count)
+{
+    for (size_t i = 0; i < count && text.size > 0; i++) {
+        if (text.at[0] == prefixes[i][0] && fr_str_starts(text, prefixes[i]))
+            return true;
+    }
+    return false;
+}

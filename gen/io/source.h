@@ -1,0 +1,30 @@
+/* A capture's bytes, from a file, a pipe or memory: unpacked, without a byte order mark, and in UTF-8 if
+ * they were UTF-16. */
+#pragma once
+
+#include "base/str.h"
+
+typedef struct fr_source fr_source;
+
+typedef void fr_progress_fn(void *context, uint64_t done_bytes, uint64_t total_bytes);
+
+/* `name` starts each message, and must outlive the source, as must `error`. The caller closes `fd`. */
+fr_status fr_source_new_fd(fr_source **out, int fd, const char *name, fr_error *error);
+fr_status fr_source_new_bytes(fr_source **out, fr_str bytes, const char *name, fr_error *error);
+void fr_source_free(fr_source *source);
+
+/* Fills `into`, stopping short only at the end. */
+fr_status fr_source_read(fr_source *source, char *into, size_t size, size_t *got);
+/* Shows what comes next without taking it: `size` bytes or all that is left. Valid until the next call. */
+fr_status fr_source_peek(fr_source *source, fr_str *out, size_t size);
+/* Drops bytes that were just peeked at. */
+void fr_source_skip(fr_source *source, size_t size);
+
+/* Once the end is reached: why it came early, such as a compressed stream that stops midway; else NULL. */
+const char *fr_source_damage(const fr_source *source);
+bool fr_source_is_compressed(const fr_source *source);
+
+/* From here on a thread of its own unpacks ahead of the reader. Does nothing for plain input. */
+void fr_source_read_ahead(fr_source *source);
+/* `total_bytes` is 0 for a pipe. Called from any thread, one at a time. */
+void fr_source_watch(fr_source *source, fr_progress_fn *progress, void *context);

@@ -1,0 +1,55 @@
+/* Adding to a profile. Adding what is there already gives the same id. Ids hold until fr_profile_finish.
+ * Texts are copied. FR_OVER_LIMIT leaves its reason in profile->limit. */
+#pragma once
+
+#include "base/number.h"
+#include "profile/profile.h"
+
+#define FR_NO_TIME UINT64_MAX
+
+typedef struct {
+    fr_str name, unit;
+    fr_nature nature;
+    uint32_t rank;  /* its place among the format's metrics */
+    bool preferred; /* the one to show unless another is asked for */
+} fr_metric_text;
+
+typedef struct {
+    uint32_t node, thread, metric;
+    uint64_t count; /* how many samples this is, or 0 when the capture does not say */
+    fr_decimal value;
+    uint64_t time_ns; /* or FR_NO_TIME */
+} fr_sample;
+
+/* Unless `keep_metadata` is set, frames and messages lose home directories and the like as they are added. */
+fr_status fr_profile_new(fr_profile **out, bool keep_metadata);
+
+fr_status fr_profile_add_string(fr_profile *profile, uint32_t *id, fr_str text);
+fr_status fr_profile_add_frame(fr_profile *profile, uint32_t *id, const fr_frame_text *frame);
+/* Nodes that end up with no row, heap point or size beneath them are dropped, and so are unused frames. */
+fr_status fr_profile_add_node(fr_profile *profile, uint32_t *id, uint32_t parent, uint32_t frame);
+/* Goes down from *node through `frames`, outermost first, and leaves the last node in *node. */
+fr_status fr_profile_add_path(fr_profile *profile, uint32_t *node, const uint32_t *frames, size_t count);
+fr_status fr_profile_add_metric(fr_profile *profile, uint32_t *id, const fr_metric_text *metric);
+/* Always a new run. */
+fr_status fr_profile_add_run(fr_profile *profile, uint32_t *id, fr_side side);
+fr_status fr_profile_add_thread(fr_profile *profile, uint32_t *id, uint32_t run, int64_t pid, int64_t tid,
+                                fr_str name);
+/* A sample with neither count nor value adds nothing. */
+fr_status fr_profile_add_sample(fr_profile *profile, const fr_sample *sample);
+/* Points or bins with the same key add up. */
+fr_status fr_profile_add_heap_point(fr_profile *profile, fr_heap_point point);
+fr_status fr_profile_add_size_bin(fr_profile *profile, fr_size_bin bin);
+fr_status fr_profile_add_message(fr_profile *profile, fr_level level, fr_str file, uint64_t line,
+                                 fr_str text);
+/* Replaces the key's value. */
+fr_status fr_profile_set_label(fr_profile *profile, fr_str key, fr_str value);
+/* Makes the timeline at least this coarse. */
+fr_status fr_profile_coarsen(fr_profile *profile, uint32_t tick_shift);
+
+/* Adds the messages, labels and captures of a finished profile. `runs` maps its runs to ours or to FR_NONE.
+ */
+fr_status fr_profile_add_context(fr_profile *profile, const fr_profile *from, const uint32_t *runs);
+
+/* Puts everything in order and derives the rest, on up to `jobs` threads. Nothing can be added afterwards. */
+fr_status fr_profile_finish(fr_profile *profile, uint32_t jobs);

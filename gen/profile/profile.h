@@ -1,0 +1,152 @@
+/* The one model: readers add to it (build.h), fr_profile_finish puts it in order, and all else only reads it.
+ *
+ * The fields below describe a finished profile. Its order is that of docs/report-format.md, and depends only
+ * on what was added, not on when. Fields that name a text are indices into `strings`; 0 is the empty one.
+ * No metric's total passes 64 bits, so sums of rows need no check. */
+#pragma once
+
+#include "base/strings.h"
+#include "symbols/frame.h"
+
+#define FR_NO_ID (-1)
+
+typedef struct {
+    uint32_t symbol, module, file, line, column;
+    uint16_t kind, style;
+} fr_frame;
+
+/* Node 0 is the root. It has no frame, and is its own parent. Every other node comes after its parent. */
+typedef struct {
+    uint32_t parent, frame;
+} fr_node;
+
+typedef enum { FR_SAMPLED, FR_EXACT } fr_nature;
+
+typedef struct {
+    uint32_t name, unit;
+    uint32_t scale; /* a value stands for value / 10^scale units */
+    fr_nature nature;
+    uint32_t rank;
+    bool preferred;
+    uint64_t total; /* over all runs */
+    uint64_t count; /* of samples, over all runs */
+    fr_str label;   /* unique: the name, or "name (unit)" when two metrics share it */
+} fr_metric;
+
+typedef enum { FR_SIDE_HEAD, FR_SIDE_BASE } fr_side;
+
+typedef struct {
+    fr_side side;
+} fr_run;
+
+typedef struct {
+    int64_t pid, tid; /* or FR_NO_ID */
+    uint32_t run, name;
+} fr_thread;
+
+/* What the stack that ends at `node` cost itself. */
+typedef struct {
+    uint32_t node, thread, metric;
+    bool idle;
+    uint64_t count; /* 0 when the capture gives none */
+    uint64_t value;
+} fr_row;
+
+/* A row's share of the 2^tick_shift nanoseconds from tick << tick_shift. */
+typedef struct {
+    uint64_t tick, count, value;
+    uint32_t row;
+} fr_moment;
+
+typedef struct {
+    uint32_t run, file, format, command, host;
+    bool cut_short;
+    uint64_t duration_ns; /* 0 when unknown */
+} fr_capture;
+
+typedef enum { FR_WARNING, FR_ADVICE, FR_FILTER_NOTE, FR_LEVEL_COUNT } fr_level;
+
+typedef struct {
+    fr_level level;
+    uint32_t file, text;
+    uint64_t line; /* 0 when it is about no line */
+} fr_message;
+
+typedef struct {
+    uint32_t key, value;
+} fr_label;
+
+typedef struct {
+    uint32_t run, node; /* node 0 stands for all sites that have no entry of their own */
+    uint64_t time_ns, bytes;
+} fr_heap_point;
+
+typedef struct {
+    uint32_t run, node;
+    uint32_t size_class; /* the number of bits in the size */
+    uint64_t count, bytes;
+} fr_size_bin;
+
+typedef struct fr_builder fr_builder;
+
+typedef struct {
+    fr_strings strings;
+    FR_VEC(fr_frame) frames;
+    FR_VEC(fr_node) nodes; /* in preorder */
+    FR_VEC(fr_metric) metrics;
+    FR_VEC(fr_run) runs;
+    FR_VEC(fr_thread) threads;
+    FR_VEC(fr_row) rows;        /* by node, thread, metric */
+    FR_VEC(fr_moment) timeline; /* by tick, row */
+    uint32_t tick_shift;
+    FR_VEC(fr_capture) captures;
+    FR_VEC(fr_message) messages;
+    FR_VEC(fr_label) labels;
+    FR_VEC(fr_heap_point) heap;
+    FR_VEC(fr_size_bin) sizes;
+
+    /* Derived by fr_profile_finish. */
+    FR_VEC(fr_function) functions; /* by name, module, variant */
+    uint32_t *function_of;         /* for each frame */
+    uint32_t *subtree_end;         /* node n's subtree is the nodes from n up to subtree_end[n] */
+    uint32_t max_depth;
+    FR_VEC(fr_str) advice; /* the readers' and what the figures suggest */
+
+    fr_arena arena;
+    fr_builder *builder; /* NULL once finished */
+    const char *limit;   /* which limit was passed, after FR_OVER_LIMIT */
+} fr_profile;
+
+void fr_profile_free(fr_profile *profile);
+
+static inline fr_str fr_profile_string(const fr_profile *profile, uint32_t id)
+{
+    return profile->strings.list.at[id];
+}
+
+/* `node` is not the root. */
+static inline uint32_t fr_node_function(const fr_profile *profile, uint32_t node)
+{
+    return profile->function_of[profile->nodes.at[node].frame];
+}
+
+static inline uint32_t fr_row_run(const fr_profile *profile, const fr_row *row)
+{
+    return profile->threads.at[row->thread].run;
+}
+
+static inline fr_side fr_row_side(const fr_profile *profile, const fr_row *row)
+{
+    return profile->runs.at[fr_row_run(profile, row)].side;
+}
+
+fr_frame_text fr_profile_frame(const fr_profile *profile, uint32_t frame);
+/* The value of a label such as "title" or "branch", or an empty text. */
+fr_str fr_profile_label(const fr_profile *profile, const char *key);
+/* By label, or failing that by name. FR_NONE when there is none. */
+uint32_t fr_profile_find_metric(const fr_profile *profile, fr_str name);
+uint32_t fr_profile_default_metric(const fr_profile *profile);
+/* A value, or a sum of values, in the metric's unit. */
+double fr_metric_amount(const fr_metric *metric, double value);
+/* The longest of the run's captures; 0 when unknown. */
+uint64_t fr_run_duration_ns(const fr_profile *profile, uint32_t run);

@@ -1,0 +1,30 @@
+/* Sums over a finished profile. */
+#pragma once
+
+#include "profile/profile.h"
+
+/* Which rows to sum. */
+typedef struct {
+    uint32_t metric;
+    fr_side side;
+    bool with_idle;
+} fr_selection;
+
+typedef struct {
+    uint64_t self;
+    uint64_t total; /* a stack counts once, however often the function recurs in it */
+} fr_cost;
+
+static inline bool fr_selection_has(fr_selection selection, const fr_profile *profile, const fr_row *row)
+{
+    return row->metric == selection.metric && (selection.with_idle || !row->idle) &&
+           fr_row_side(profile, row) == selection.side;
+}
+
+/* The sum of the rows' values. `count`, unless NULL, gets the sum of their sample counts. */
+uint64_t fr_profile_total(const fr_profile *profile, fr_selection selection, uint64_t *count);
+
+/* *out gets an entry for each function. With `group_of`, which maps functions to numbers below their count,
+ * the entries are for those groups instead. */
+fr_status fr_profile_costs(fr_cost **out, fr_arena *arena, const fr_profile *profile, fr_selection selection,
+                           const uint32_t *group_of);

@@ -1,0 +1,52 @@
+/* The outputs. A writer appends to a stream and gives its status. */
+#pragma once
+
+#include "compare/compare.h"
+#include "layout/view.h"
+#include "symbols/symbols.h"
+
+typedef struct {
+    const char *source_url;  /* what the paths of source files are appended to, or NULL */
+    const char *source_root; /* the checkout's directory on the machine that built the program, or NULL */
+    const char *report_url;
+    fr_collapse_marks marks;
+    bool with_pid, with_tid, with_addresses, with_source_lines; /* folded text */
+    uint32_t limit;                                             /* rows of `top`; 0 for the default */
+    bool by_total;                                              /* the order of `top` */
+    uint32_t jobs;
+} fr_write_options;
+
+/* All that a writer needs. Title, subtitle, notes, branch, commit and run are labels of the profile. */
+typedef struct {
+    const fr_profile *profile;
+    const fr_comparison *comparison; /* or NULL */
+    uint32_t metric;
+    const fr_view_options *view;
+    const fr_compare_options *compare;
+    const fr_write_options *options;
+    fr_error *error;
+} fr_report;
+
+typedef fr_status fr_writer_fn(fr_buffer *out, const fr_report *report);
+
+fr_writer_fn fr_write_html, fr_write_svg, fr_write_markdown, fr_write_pprof;
+fr_writer_fn fr_write_json, fr_write_folded, fr_write_top, fr_write_info;
+/* These need a comparison. */
+fr_writer_fn fr_write_diff_json, fr_write_diff_folded, fr_write_verdict_text;
+
+/* Parts that several outputs share. */
+
+/* The whole profile and what the viewer needs beside it, as base64. */
+fr_writer_fn fr_write_packed;
+/* The JSON array "diffs" of docs/report-format.md, with functions as their `match`. */
+fr_writer_fn fr_write_view_diffs;
+/* The JSON array of one side's captures. */
+void fr_write_json_captures(fr_buffer *out, const fr_profile *profile, fr_side side);
+/* The JSON members "warnings", "advice", "filters" and "labels". */
+void fr_write_json_messages(fr_buffer *out, const fr_profile *profile);
+/* The JSON members "name", "module" and "file". */
+void fr_write_json_function(fr_buffer *out, fr_str name, const fr_function *function);
+/* The title that was given, or one made from the captures' names. Not escaped. */
+void fr_report_title(fr_buffer *out, const fr_report *report);
+/* What to append to source_url for this function, percent-encoded; nothing when it has no place there. */
+void fr_report_source_path(fr_buffer *out, const fr_report *report, const fr_function *function);

@@ -1,0 +1,16 @@
+# Each test_*.c is one cmocka program. The other files here are shared by all of them.
+find_library(FR_CMOCKA_LIBRARY cmocka REQUIRED)
+
+file(GLOB support_sources CONFIGURE_DEPENDS *.c)
+file(GLOB test_sources CONFIGURE_DEPENDS test_*.c)
+list(FILTER support_sources EXCLUDE REGEX "/test_[^/]*$")
+add_library(test_support STATIC ${support_sources})
+target_compile_definitions(test_support PUBLIC FR_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(test_support PUBLIC flamereport_internal ${FR_CMOCKA_LIBRARY})
+
+foreach(source ${test_sources})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE test_support)
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()
