@@ -1,3 +1,183 @@
+/* Files that people bring and that are no capture we read. Each is refused by name, with a way to convert it,
+ * instead of being taken for folded text in which no line makes sense. */
 #include "read/formats.h"
+#include "read/json.h"
 
-const fr_format fr_format_foreign = {"foreign", NULL, NULL};
+enum { HEAD_BYTES = 256 << 10 };
+
+#define VIA_SPEEDSCOPE "open it in speedscope, export it from there, and give the exported file"
+#define UNPACK(command) "unpack it with \"" command "\" and give the capture inside"
+
+typedef struct {
+    const char *what, *advice;
+    /* One of these recognises it. */
+    fr_str magic;
+    size_t magic_offset;
+    const char *json_signs[5];
+    bool (*test)(fr_str head);
+} foreign_format;
+
+static bool has_line_starting(fr_str head, const char *prefix, size_t lines)
+{
+    for (; lines > 0 && head.size > 0; lines--) {
+        if (fr_str_starts(fr_str_next_line(&head), prefix))
+            return true;
+    }
+    return false;
+}
+
+static bool is_callgrind(fr_str head)
+{
+    return fr_str_starts(head, "# callgrind format") ||
+           (has_line_starting(head, "events: ", 40) && has_line_starting(head, "fn=", 200));
+}
+
+static bool is_v8_log(fr_str head)
+{
+    return fr_str_starts(head, "v8-version,") || fr_str_starts(head, "shared-library,");
+}
+
+static bool starts_with_tag(fr_str head, const char *lower, const char *upper)
+{
+    head = fr_str_trim_start(head);
+    return fr_str_starts(head, lower) || fr_str_starts(head, upper);
+}
+
+static bool is_svg(fr_str head)
+{
+    return starts_with_tag(head, "<svg ", "<!DOCTYPE svg") ||
+           (starts_with_tag(head, "<?xml ", "<?XML ") && fr_str_has(head, "<svg"));
+}
+
+static bool is_html(fr_str head)
+{
+    return starts_with_tag(head, "<!doctype html", "<!DOCTYPE html") ||
+           starts_with_tag(head, "<html", "<!DOCTYPE HTML");
+}
+
+static bool is_perf_report(fr_str head)
+{
+    return has_line_starting(head, "# Samples: ", 200) &&
+           (has_line_starting(head, "# Overhead ", 200) || has_line_starting(head, "# Children ", 200));
+}
+
+static bool is_go_text(fr_str head)
+{
+    return fr_str_starts(head, "goroutine profile: total ") || fr_str_starts(head, "--- mutex:") ||
+           fr_str_starts(head, "--- contention:");
+}
+
+static bool is_go_trace(fr_str head)
+{
+    return fr_str_starts(head, "go 1.") && fr_str_has(fr_str_take(head, 16), " trace");
+}
+
+static bool is_austin_binary(fr_str head)
+{
+    return fr_str_starts(head, "MOJ") && head.size > 3 && (unsigned char)head.at[3] < '\t';
+}
+
+/* Log lines in JSON may stand above a text capture, so the whole head must be JSON: one value, which may be
+ * spread over lines, or one on each line. */
+static bool is_only_json(fr_str head)
+{
+    head = fr_str_trim(head);
+    if (fr_str_is(head, "{}") || fr_str_is(head, "[]"))
+        return true;
+    if (fr_json_find(head, NULL) != 0)
+        return false;
+    fr_str first = fr_str_trim(fr_str_next_line(&head));
+    if (!fr_str_ends(first, "}"))
+        return true;
+    while (head.size > 0) {
+        fr_str line = fr_str_trim(fr_str_next_line(&head));
+        if (line.size > 0 && !fr_str_starts(line, "{\""))
+            return false;
+    }
+    return true;
+}
+
+#define MAGIC(bytes) .magic = {bytes, sizeof(bytes) - 1}
+
+static const foreign_format formats[] = {
+    {"a Java Flight Recorder file",
+     "convert it with async-profiler's \"jfrconv -o collapsed FILE out.folded\"", MAGIC("FLR\0")},
+    {"austin's binary MOJO format", "convert it with \"mojo2austin FILE out.austin\"",
+     .test = is_austin_binary},
+    {"a program or library, not a capture of one",
+     "record it with \"perf record -g PROGRAM\", or pass it with --binary to name a heap dump's addresses",
+     MAGIC("\177ELF")},
+    {"a zip archive", UNPACK("unzip"), MAGIC("PK\3\4")},
+    {"a tar archive", UNPACK("tar -xf"), MAGIC("ustar\0"), 257},
+    {"a tar archive", UNPACK("tar -xf"), MAGIC("ustar  \0"), 257},
+    {"a 7-Zip archive", UNPACK("7z x"), MAGIC("7z\xBC\xAF\x27\x1C")},
+    {"compressed with xz", "unpack it on the way: \"xz -dc FILE | flamereport\"", MAGIC("\3757zXZ\0")},
+    {"compressed with bzip2", "unpack it on the way: \"bzip2 -dc FILE | flamereport\"", MAGIC("1AY&SY"), 4},
+    {"compressed with lz4", "unpack it on the way: \"lz4 -dc FILE | flamereport\"", MAGIC("\4\x22\x4D\x18")},
+    {"a gperftools CPU profile", "convert it with \"pprof -proto PROGRAM FILE > out.pb.gz\"",
+     MAGIC("\0\0\0\0\0\0\0\0\3\0\0\0\0\0\0\0")},
+    {"a .NET trace", "convert it with \"dotnet-trace convert --format speedscope FILE\"", MAGIC("Nettrace")},
+    {"a Java heap dump, which has objects but no allocation stacks",
+     "record with async-profiler's \"asprof -e alloc -o collapsed\"", MAGIC("JAVA PROFILE 1.0")},
+    {"a Go execution trace", "take a profile out of it with \"go tool trace -pprof=sched FILE > out.pb.gz\"",
+     .test = is_go_trace},
+    {"a Go profile in its text form", "fetch it without \"?debug=1\"", .test = is_go_text},
+    {"a Chrome trace", VIA_SPEEDSCOPE "; or record with \"node --cpu-prof\"",
+     .json_signs = {"traceEvents", "[.ph"}},
+    {"a V8 heap snapshot, which has objects but no allocation stacks",
+     "record with \"node --heap-prof\", or with \"Allocation sampling\" in Chrome",
+     .json_signs = {"snapshot.node_fields"}},
+    {"a preprocessed V8 log", VIA_SPEEDSCOPE "; or record with \"node --cpu-prof\"",
+     .json_signs = {"code.timestamp", "ticks.tm"}},
+    {"a V8 log, from \"node --prof\"", "record with \"node --cpu-prof\" instead", .test = is_v8_log},
+    {"a Firefox Profiler file", VIA_SPEEDSCOPE "; on Linux, \"perf record -g\" is read directly",
+     .json_signs = {"meta.preprocessedProfileVersion", "meta.stackwalk", "threads.stackTable",
+                    "libs.breakpadId"}},
+    {"a callgrind profile, which has calls but no whole stacks",
+     VIA_SPEEDSCOPE " for an estimate; or record with \"perf record -g\"", .test = is_callgrind},
+    {"the output of \"perf report\"", "give perf.data itself, or the output of \"perf script\"",
+     .test = is_perf_report},
+    {"an SVG picture, such as a finished flame graph", "give the capture that it was drawn from",
+     .test = is_svg},
+    {"a web page, but no flamereport report",
+     "give the capture that it was made from, or check that a download gave the file itself",
+     .test = is_html},
+    {"JSON, but not a V8 profile, a speedscope file or DHAT's output",
+     "convert it to one of those or to folded stacks; flamereport reads its own HTML back, but not its JSON",
+     .test = is_only_json}};
+
+static bool matches(const foreign_format *format, fr_str head)
+{
+    if (format->test)
+        return format->test(head);
+    if (format->json_signs[0])
+        return fr_json_find(head, format->json_signs) != FR_NOT_FOUND;
+    return fr_str_equal(fr_str_take(fr_str_skip(head, format->magic_offset), format->magic.size),
+                        format->magic);
+}
+
+static const foreign_format *find_format(fr_str head)
+{
+    for (size_t i = 0; i < FR_LENGTH(formats); i++) {
+        if (matches(&formats[i], head))
+            return &formats[i];
+    }
+    return NULL;
+}
+
+static bool recognise(fr_str head)
+{
+    return find_format(head) != NULL;
+}
+
+static fr_status refuse(fr_reader *reader)
+{
+    fr_str head;
+    FR_TRY(fr_source_peek(reader->source, &head, HEAD_BYTES));
+    const foreign_format *format = find_format(head);
+    if (!format)
+        return FR_READER_FAIL(reader, "this is in no format that flamereport reads");
+    return FR_READER_FAIL(reader, "this is %s; %s", format->what, format->advice);
+}
+
+const fr_format fr_format_foreign = {"foreign", recognise, refuse};

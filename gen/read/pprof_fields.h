@@ -1,7 +1,7 @@
 /* The field numbers of pprof's profile.proto, and the conventions that our reader and writer share. */
 #pragma once
 
-enum { FR_WIRE_VARINT = 0, FR_WIRE_FIXED64 = 1, FR_WIRE_BYTES = 2, FR_WIRE_FIXED32 = 5 };
+#include "read/protobuf.h"
 
 enum {
     FR_PPROF_SAMPLE_TYPE = 1,

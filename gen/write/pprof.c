@@ -1,6 +1,5 @@
 /* Writes pprof's profile.proto, gzipped. Each function is one pprof function and one location, each module
  * a mapping, and the rows of one stack in one thread are one sample. A diff is written as its head. */
-#include "base/number.h"
 #include "base/utf8.h"
 #include "read/pprof_fields.h"
 #include "write/writers.h"
@@ -77,25 +76,10 @@ static void keep(pprof_writer *writer, fr_status status)
         writer->status = status;
 }
 
-static void put_number(fr_buffer *out, uint32_t field, uint64_t value)
-{
-    if (value == 0)
-        return;
-    fr_buffer_varint(out, field << 3 | FR_WIRE_VARINT);
-    fr_buffer_varint(out, value);
-}
-
-static void put_bytes(fr_buffer *out, uint32_t field, fr_str bytes)
-{
-    fr_buffer_varint(out, field << 3 | FR_WIRE_BYTES);
-    fr_buffer_varint(out, bytes.size);
-    fr_buffer_add(out, bytes);
-}
-
 /* Empties `message`. */
 static void put_message(fr_buffer *out, uint32_t field, fr_buffer *message)
 {
-    put_bytes(out, field, fr_buffer_str(message));
+    fr_put_bytes(out, field, fr_buffer_str(message));
     message->size = 0;
 }
 
@@ -103,7 +87,7 @@ static void put_string(pprof_writer *writer, fr_buffer *out, uint32_t field, fr_
 {
     uint32_t id = 0;
     keep(writer, fr_strings_add(&writer->strings, &id, text));
-    put_number(out, field, id);
+    fr_put_number(out, field, id);
 }
 
 static fr_status choose_columns(pprof_writer *writer)
@@ -260,9 +244,9 @@ static uint32_t write_mapping(pprof_writer *writer, fr_str module)
         return 0;
     keep(writer, fr_strings_add(&writer->modules, &index, module));
     if (index == known) {
-        put_number(&writer->message, FR_PPROF_ID, index + 1);
+        fr_put_number(&writer->message, FR_PPROF_ID, index + 1);
         put_string(writer, &writer->message, FR_PPROF_MAPPING_FILE, module);
-        put_number(&writer->message, FR_PPROF_MAPPING_HAS_FUNCTIONS, 1);
+        fr_put_number(&writer->message, FR_PPROF_MAPPING_HAS_FUNCTIONS, 1);
         put_message(&writer->plain, FR_PPROF_MAPPING, &writer->message);
     }
     return index + 1;
@@ -271,17 +255,17 @@ static uint32_t write_mapping(pprof_writer *writer, fr_str module)
 static void write_function(pprof_writer *writer, uint32_t id, const fr_function *function)
 {
     uint32_t mapping = write_mapping(writer, function->module);
-    put_number(&writer->message, FR_PPROF_ID, id);
-    put_number(&writer->message, FR_PPROF_LOCATION_MAPPING, mapping);
-    put_number(&writer->inner, FR_PPROF_LINE_FUNCTION, id);
-    put_number(&writer->inner, FR_PPROF_LINE_NUMBER, function->line);
+    fr_put_number(&writer->message, FR_PPROF_ID, id);
+    fr_put_number(&writer->message, FR_PPROF_LOCATION_MAPPING, mapping);
+    fr_put_number(&writer->inner, FR_PPROF_LINE_FUNCTION, id);
+    fr_put_number(&writer->inner, FR_PPROF_LINE_NUMBER, function->line);
     put_message(&writer->message, FR_PPROF_LOCATION_LINE, &writer->inner);
     put_message(&writer->plain, FR_PPROF_LOCATION, &writer->message);
 
-    put_number(&writer->message, FR_PPROF_ID, id);
+    fr_put_number(&writer->message, FR_PPROF_ID, id);
     put_string(writer, &writer->message, FR_PPROF_FUNCTION_NAME, function->name);
     put_string(writer, &writer->message, FR_PPROF_FUNCTION_FILE, function->file);
-    put_number(&writer->message, FR_PPROF_FUNCTION_LINE, function->line);
+    fr_put_number(&writer->message, FR_PPROF_FUNCTION_LINE, function->line);
     put_message(&writer->plain, FR_PPROF_FUNCTION, &writer->message);
 }
 
@@ -320,7 +304,7 @@ static fr_status write_profile(pprof_writer *writer)
     FR_TRY(write_samples(writer));
     for (uint32_t i = 0; i < writer->used.count; i++)
         write_function(writer, i + 1, &profile->functions.at[writer->used.at[i]]);
-    put_number(&writer->plain, FR_PPROF_DURATION, head_duration_ns(profile));
+    fr_put_number(&writer->plain, FR_PPROF_DURATION, head_duration_ns(profile));
     if (writer->report->metric < profile->metrics.count)
         put_string(writer, &writer->plain, FR_PPROF_DEFAULT_TYPE,
                    profile->metrics.at[writer->report->metric].label);
