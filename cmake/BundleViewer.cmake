@@ -6,6 +6,7 @@
 #   - imports are `import { a, b } from "./file.js";`, with no renaming and no cycle;
 #   - exports are declarations that start with `export`;
 #   - top-level names are unique across all modules, because they end up in one scope;
+#   - a // comment has its line to itself;
 #   - no string or regular expression spans lines or holds the opening of a JSDoc comment.
 
 cmake_minimum_required(VERSION 3.16)
@@ -13,6 +14,42 @@ cmake_minimum_required(VERSION 3.16)
 if(NOT ENTRY OR NOT OUT)
     message(FATAL_ERROR "usage: cmake -DENTRY=main.js -DOUT=bundle.js -P BundleViewer.cmake")
 endif()
+
+# Drops the spaces around punctuation, in text that holds no string or regular expression.
+function(squeeze_code out code)
+    string(REGEX REPLACE " ?([=,{}()<>?:&|*]) ?" "\\1" code "${code}")
+    string(REGEX REPLACE "([^-+]) ([-+]) ([^-+])" "\\1\\2\\3" code "${code}")
+    set(${out} "${code}" PARENT_SCOPE)
+endfunction()
+
+# Squeezes each line outside its first and last quote or slash, and joins lines where no meaning hangs on the break.
+function(squeeze_lines out text)
+    # These three would split or join the items of a CMake list, so control characters stand in for them.
+    string(ASCII 1 semicolon)
+    string(ASCII 2 open)
+    string(ASCII 3 close)
+    string(REPLACE ";" "${semicolon}" text "${text}")
+    string(REPLACE "[" "${open}" text "${text}")
+    string(REPLACE "]" "${close}" text "${text}")
+    string(REGEX MATCHALL "[^\n]+" lines "${text}")
+
+    set(text "")
+    foreach(line IN LISTS lines)
+        string(REGEX MATCH "^([^\"'`/]*)(.*[\"'`/])?(.*)$" line "${line}")
+        set(literals "${CMAKE_MATCH_2}")
+        set(after "${CMAKE_MATCH_3}")
+        squeeze_code(before "${CMAKE_MATCH_1}")
+        squeeze_code(after "${after}")
+        string(APPEND text "${before}${literals}${after}\n")
+    endforeach()
+
+    string(REPLACE "${semicolon}" ";" text "${text}")
+    string(REPLACE "${open}" "[" text "${text}")
+    string(REPLACE "${close}" "]" text "${text}")
+    string(REGEX REPLACE "([[{(,])\n" "\\1" text "${text}")
+    string(REGEX REPLACE "\n([]}).])" "\\1" text "${text}")
+    set(${out} "${text}" PARENT_SCOPE)
+endfunction()
 
 # Appends a module to the global property `bundle`, after everything it imports.
 function(bundle_module path)
@@ -39,13 +76,14 @@ function(bundle_module path)
 
     string(REGEX REPLACE "${import_pattern};" "" text "${text}")
     string(REPLACE "\nexport " "\n" text "${text}")
+    squeeze_lines(text "${text}")
     set_property(GLOBAL APPEND_STRING PROPERTY bundle "${text}")
 endfunction()
 
 get_filename_component(entry "${ENTRY}" ABSOLUTE)
 bundle_module("${entry}")
 get_property(bundle GLOBAL PROPERTY bundle)
-string(REGEX REPLACE "\n\n+" "\n" bundle "(() => {\n\"use strict\";${bundle}\n})();\n")
+set(bundle "(() => {\n\"use strict\";\n${bundle}\n})();\n")
 
 # Either would end the page's script element early, or keep it from ending.
 string(TOLOWER "${bundle}" lower)

@@ -1,3 +1,40 @@
-/** The viewer's entry point. */
+/**
+ * The viewer's entry point. It unpacks the profile and takes the place of the static page, which stays if
+ * anything goes wrong.
+ *
+ *   container, profile   the packed bytes as columns
+ *   state, store         what the reader has chosen, and the URL
+ *   model                what follows from both: resum, graph, totals, search
+ *   page                 the parts that draw it
+ */
 
-performance.mark("flamereport:ready");
+import { decodeBase64 } from "./container.js";
+import { el } from "./dom.js";
+import { buildPage } from "./page.js";
+import { readProfile } from "./profile.js";
+import { Store } from "./store.js";
+
+async function startViewer() {
+  const packed = decodeBase64(document.getElementById("profile")?.textContent ?? "");
+  const store = new Store(await readProfile(packed));
+  const staticPage = document.getElementById("static") ?? el("div");
+  const notes = document.getElementById("notes");
+  const { element, focusView } = buildPage(store, notes);
+  staticPage.remove();
+  document.body.prepend(element);
+  try {
+    store.draw();
+  } catch (error) {
+    element.replaceWith(staticPage);
+    throw error;
+  }
+  // A report in a frame must not take the keyboard from the page around it.
+  if (window === top) focusView();
+  performance.mark("flamereport:ready");
+}
+
+startViewer().catch((error) => {
+  const cause = error instanceof Error ? error.message : error;
+  const text = `The interactive viewer could not start (${cause}). The file may be damaged, or this browser too old.`;
+  document.body.prepend(el("p", { id: "viewer-failed", role: "alert" }, text));
+});

@@ -1,0 +1,106 @@
+/** What a reader can do that takes more than setting one field. Buttons and keys share these. */
+
+import { markOnly } from "./resum.js";
+import { placesOf } from "./search.js";
+import { NO_ZOOM } from "./zoom.js";
+
+/**
+ * @typedef {import("./store.js").Store} Store
+ * @typedef {import("./resum.js").Filter} Filter
+ * @typedef {import("./state.js").State} State
+ */
+
+/**
+ * The changes that select a function. The zooms into the old one's callers and callees mean nothing for it.
+ * @param {number} fn
+ * @returns {Partial<State>}
+ */
+export function selecting(fn) {
+  return { selected: fn, callers: NO_ZOOM, callees: NO_ZOOM };
+}
+
+/** @param {Filter} filter */
+export function picksThreads({ kind }) {
+  return kind === "process" || kind === "thread";
+}
+
+/**
+ * @param {Store} store
+ * @param {Filter} filter
+ */
+export function addFilter(store, filter) {
+  const replaced = (/** @type {Filter} */ { kind, id }) =>
+    kind === filter.kind ? id === filter.id || picksThreads(filter) : filter.kind === "process" && kind === "thread";
+  const filters = [...store.state.filters.filter((other) => !replaced(other)), filter];
+  const removesSelected = filter.kind !== "focus" && !picksThreads(filter);
+  store.update({ filters, ...(removesSelected ? selecting(-1) : {}) });
+}
+
+/**
+ * @param {Store} store
+ * @param {boolean} reverse
+ */
+export function setDirection(store, reverse) {
+  const { order } = store.state;
+  store.update({ reverse, zoom: NO_ZOOM, order: reverse && order === "time" ? "heavy" : order });
+}
+
+/**
+ * @param {Store} store
+ * @param {State["order"]} order
+ */
+export function setOrder(store, order) {
+  const { zoom, reverse } = store.state;
+  if (order === "time" && reverse) store.update({ order, reverse: false, zoom: NO_ZOOM });
+  else store.update({ order, zoom: { path: order === "time" ? [] : zoom.path, at: 0, part: [] } });
+}
+
+/**
+ * Zooms the main graph to a place from placesOf().
+ * @param {Store} store
+ * @param {{node: number, path: number[]}} place
+ * @param {string} [gesture]
+ */
+export function showPlace(store, { node, path }, gesture) {
+  const { graph, tree } = store;
+  const at = graph.positionOf ? graph.positionOf(node) / graph.root.weight : 0;
+  store.update({ view: "graph", zoom: { path, at, part: [] }, ...selecting(tree.fn[node]) }, gesture);
+}
+
+/**
+ * @param {Store} store
+ * @param {number} fn
+ */
+export function showHeaviestCall(store, fn) {
+  const [place] = placesOf(store.tree, markOnly(store.profile, fn), store.graph);
+  if (place) showPlace(store, place);
+}
+
+/**
+ * A finding's path runs from the root, so it needs the top-down graph with both sides in it.
+ * @param {Store} store
+ * @param {import("./profile.js").Finding} finding
+ */
+export function showFinding(store, finding) {
+  const { order, side } = store.state;
+  store.update({
+    view: "graph",
+    reverse: false,
+    order: order === "time" ? "name" : order,
+    side: finding.status === "changed" ? side : "diff",
+    zoom: { ...NO_ZOOM, path: finding.path },
+    ...selecting(finding.function),
+  });
+}
+
+/**
+ * Takes back the nearest thing: the search, then the zoom, then the selection.
+ * @param {Store} store
+ */
+export function stepOut(store) {
+  const { view, search, zoom, callers, callees } = store.state;
+  const isZoomed = (/** @type {State["zoom"]} */ { path, part }) => path.length + part.length > 0;
+  if (search) store.update({ search: "" });
+  else if (view === "calls" && [callers, callees].some(isZoomed)) store.update({ callers: NO_ZOOM, callees: NO_ZOOM });
+  else store.update({ ...(view === "graph" && isZoomed(zoom) ? { zoom: NO_ZOOM } : {}), ...selecting(-1) });
+}

@@ -1,0 +1,97 @@
+/** Controls that show one value of the state. Each is built once and updated in place, so it keeps the focus. */
+
+import { button, el } from "./dom.js";
+
+/** @typedef {import("./store.js").Store} Store */
+
+/**
+ * A row of buttons of which one is pressed.
+ * @template Value
+ * @param {Store} store
+ * @param {string} label
+ * @param {[value: Value, text: string, hint?: string][]} options
+ * @param {() => Value} current
+ * @param {(value: Value) => void} choose
+ */
+export function segmented(store, label, options, current, choose) {
+  const buttons = options.map(([value, text, title]) => button(title ? { title } : "", () => choose(value), text));
+  store.onDraw(() => buttons.forEach((item, i) => item.setAttribute("aria-pressed", `${options[i][0] === current()}`)));
+  return el("div", { class: "segmented", role: "group", "aria-label": label }, ...buttons);
+}
+
+/**
+ * @template Value
+ * @param {Store} store
+ * @param {string} label
+ * @param {[value: Value, text: string][]} options
+ * @param {() => Value} current
+ * @param {(value: Value) => void} choose
+ */
+export function dropDown(store, label, options, current, choose) {
+  const select = el("select", { "aria-label": label, title: label });
+  for (const [, text] of options) select.append(el("option", "", text));
+  select.addEventListener("change", () => choose(options[select.selectedIndex][0]));
+  store.onDraw(() => {
+    const index = options.findIndex(([value]) => value === current());
+    if (select.selectedIndex !== index) select.selectedIndex = index;
+  });
+  return select;
+}
+
+/**
+ * @param {Store} store
+ * @param {"idle" | "wrappers" | "recursion" | "regex" | "panel"} key
+ * @param {string} text
+ * @param {Record<string, string>} attributes
+ */
+export function toggle(store, key, text, attributes) {
+  const element = button(attributes, () => store.update({ [key]: !store.state[key] }), text);
+  store.onDraw(() => element.setAttribute("aria-pressed", `${store.state[key]}`));
+  return element;
+}
+
+/**
+ * @template {HTMLElement} Shown
+ * @param {Store} store
+ * @param {() => unknown} condition
+ * @param {Shown} element
+ */
+export function shownWhen(store, condition, element) {
+  store.onDraw(() => {
+    if (element.hidden !== !condition()) element.hidden = !condition();
+  });
+  return element;
+}
+
+/**
+ * Copies to the clipboard. Outside a secure context, as on a plain http server, only the old way works.
+ * @param {string} text
+ * @param {Element} beside  The field must be made near it, as an open dialog makes the rest of the page inert.
+ */
+async function copyText(text, beside) {
+  try {
+    await navigator.clipboard.writeText(text);
+    return true;
+  } catch {
+    const field = el("textarea", "unseen", text);
+    beside.after(field);
+    field.select();
+    const copied = document.execCommand("copy");
+    field.remove();
+    return copied;
+  }
+}
+
+/**
+ * @param {string} label
+ * @param {() => string} textOf
+ */
+export function copyButton(label, textOf) {
+  const copy = async () => {
+    element.textContent = (await copyText(textOf(), element)) ? "Copied" : "Not allowed";
+    element.focus();
+    setTimeout(() => (element.textContent = label), 1500);
+  };
+  const element = button("", copy, label);
+  return element;
+}

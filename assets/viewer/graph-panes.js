@@ -1,0 +1,96 @@
+/** The main graph with its breadcrumbs, and the two graphs of callers and callees. */
+
+import { describeChange, describeCost } from "./describe.js";
+import { button, el, fillWith } from "./dom.js";
+import { formatCount } from "./format.js";
+import { listenToGraph, zoomInto } from "./graph-input.js";
+import { GraphView } from "./graph-view.js";
+import { ancestry } from "./graph.js";
+import { memo } from "./model.js";
+
+/**
+ * @typedef {import("./store.js").Store} Store
+ * @typedef {import("./tooltip.js").Tooltip} Tooltip
+ */
+
+const MOST_CRUMBS = 6;
+
+/**
+ * @param {Store} store
+ * @param {Tooltip} tooltip
+ * @param {(text: string) => void} announce
+ */
+export function createGraphs(store, tooltip, announce) {
+  const create = (/** @type {import("./graph-view.js").GraphSource} */ source) => {
+    const view = new GraphView(store, tooltip, source);
+    listenToGraph(view, announce);
+    return view;
+  };
+  return {
+    main: create({
+      label: "Flame graph",
+      graph: () => store.graph,
+      zoomKey: "zoom",
+      rootOnTop: () => store.state.inverted,
+    }),
+    callers: create({ label: "Callers", graph: () => store.calls.callers, zoomKey: "callers", rootOnTop: () => false }),
+    callees: create({ label: "Callees", graph: () => store.calls.callees, zoomKey: "callees", rootOnTop: () => true }),
+  };
+}
+
+/** @param {GraphView} view */
+function crumbsOf(view) {
+  const { store, graph, zoomed } = view;
+  if (!zoomed.parent && !store.state.zoom.part.length) {
+    const reading = graph.reverse
+      ? "The first row is where the cost is, and beyond it are the callers."
+      : `Each function sits ${store.state.inverted ? "under" : "on"} its caller.`;
+    return [el("span", "hint", `Wider costs more. ${reading} Click to zoom.`)];
+  }
+  const crumb = (/** @type {import("./graph.js").Frame} */ frame) =>
+    button({ title: store.nameOf(frame.fn) }, () => zoomInto(view, frame), store.nameOf(frame.fn));
+  const frames = ancestry(zoomed);
+  const skipped = Math.max(0, frames.length - MOST_CRUMBS);
+  const further = () => zoomInto(view, frames[skipped - 1]);
+  return [
+    crumb(graph.root),
+    skipped > 0 && button("fixed", further, `${formatCount(skipped)} more`),
+    ...frames.slice(skipped).map(crumb),
+  ];
+}
+
+/** @param {GraphView} view */
+export function breadcrumbs(view) {
+  const { store } = view;
+  const element = el("nav", { class: "crumbs", "aria-label": "Zoom" });
+  const drawn = memo();
+  store.onDraw(() => {
+    const { view: shown, zoom, inverted } = store.state;
+    element.hidden = shown !== "graph";
+    if (!element.hidden) drawn([view.zoomed, !zoom.part.length, inverted], () => fillWith(element, crumbsOf(view)));
+  });
+  return element;
+}
+
+/**
+ * @param {Store} store
+ * @param {{callers: GraphView, callees: GraphView}} graphs
+ */
+export function callsPane(store, { callers, callees }) {
+  const middle = el("div", "calls-middle");
+  const drawn = memo();
+  store.onDraw(() => {
+    if (store.state.view !== "calls") return;
+    const { calls } = store;
+    const { root } = calls.callees;
+    drawn([calls], () =>
+      fillWith(middle, [
+        el("span", "muted", "↑ Callers"),
+        el("strong", "", store.nameOf(calls.fn)),
+        el("span", "", store.diff ? describeChange(store, root) : describeCost(store, root, "head")),
+        el("span", "muted", "Callees ↓"),
+      ]),
+    );
+  });
+  return el("div", "calls", callers.element, middle, callees.element);
+}

@@ -1,0 +1,82 @@
+/** Which frames are on screen and where, and the labels that fit them. */
+
+import { childrenOf } from "./graph.js";
+
+/**
+ * @typedef {import("./graph.js").Frame} Frame
+ * @typedef {import("./graph.js").Graph} Graph
+ * @typedef {import("./zoom.js").Span} Span
+ * @typedef {{frame: Frame, leftPx: number, widthPx: number}} Box
+ *
+ * @typedef {object} Layout
+ * @property {Box[]} boxes
+ * @property {number} rows  How many rows there are to scroll through.
+ */
+
+export const ROW_PX = 20;
+
+const NARROWEST_PX = 0.5;
+
+/** Off screen, frames are followed only to learn the graph's height, and slivers are not worth scrolling to. */
+const NARROWEST_OFF_SCREEN_PX = 4;
+
+/**
+ * Clips to the span, so that a zoomed frame's ancestors keep their labels on screen.
+ * @param {Graph} graph
+ * @param {Span} span
+ * @param {number} canvasPx
+ * @param {number} firstRow
+ * @param {number} lastRow
+ * @returns {Layout}
+ */
+export function layOut(graph, span, canvasPx, firstRow, lastRow) {
+  /** @type {Box[]} */
+  const boxes = [];
+  const pxPerUnit = canvasPx / span.weight;
+  const spanEnd = span.start + span.weight;
+  const pending = span.weight > 0 ? [graph.root] : [];
+  let rows = 0;
+  for (let frame = pending.pop(); frame; frame = pending.pop()) {
+    const from = Math.max(frame.start, span.start);
+    const widthPx = (Math.min(frame.start + frame.weight, spanEnd) - from) * pxPerUnit;
+    if (widthPx < NARROWEST_PX) continue;
+    const wide = widthPx >= NARROWEST_OFF_SCREEN_PX;
+    if (wide) rows = Math.max(rows, frame.depth + 1);
+    if (frame.depth >= firstRow && frame.depth <= lastRow) {
+      boxes.push({ frame, leftPx: (from - span.start) * pxPerUnit, widthPx });
+    }
+    if (!wide && frame.depth >= lastRow) continue;
+    for (const child of childrenOf(graph, frame)) if (child.weight * pxPerUnit >= NARROWEST_PX) pending.push(child);
+  }
+  return { boxes, rows };
+}
+
+/**
+ * Shortens in the middle, as names differ at their ends: a namespace in front, a method behind.
+ * @param {string} text
+ * @param {number} roomPx
+ * @param {(character: string) => number} widthOf
+ * @returns {{text: string, widthPx: number}}  Empty when too little would be left to read.
+ */
+export function fitText(text, roomPx, widthOf) {
+  let widthPx = 0;
+  for (const character of text) if ((widthPx += widthOf(character)) > roomPx) break;
+  if (widthPx <= roomPx) return { text, widthPx };
+
+  // No character is narrower than a pixel, which bounds the work for names of many kilobytes.
+  const reach = Math.ceil(roomPx);
+  const characters = [...(text.length > 4 * reach ? text.slice(0, reach) + text.slice(-reach) : text)];
+  let front = 0;
+  let back = characters.length;
+  widthPx = widthOf("…");
+  while (front < back) {
+    const takeFront = front <= characters.length - back;
+    const nextPx = widthOf(characters[takeFront ? front : back - 1]);
+    if (widthPx + nextPx > roomPx) break;
+    widthPx += nextPx;
+    if (takeFront) front++;
+    else back--;
+  }
+  if (front < 2) return { text: "", widthPx: 0 };
+  return { text: `${characters.slice(0, front).join("")}…${characters.slice(back).join("")}`, widthPx };
+}

@@ -1,0 +1,97 @@
+/** Puts the parts of the page together. */
+
+import { shownWhen, toggle } from "./controls.js";
+import { detailsPanel } from "./details.js";
+import { Dialog } from "./dialogs.js";
+import { el } from "./dom.js";
+import { breadcrumbs, callsPane, createGraphs } from "./graph-panes.js";
+import { noticeLine, openHelp, pageHeader } from "./header.js";
+import { HeapView } from "./heap-view.js";
+import { listenToKeys } from "./keys.js";
+import { hasClock } from "./profile.js";
+import { openSaveDialog } from "./save.js";
+import { searchBox } from "./search-box.js";
+import { categoryBar, summary } from "./summary.js";
+import { TableView } from "./table-view.js";
+import { followScreen } from "./theme.js";
+import { TimelineView } from "./timeline-view.js";
+import { changeLegend, chips, dataControls, viewControls } from "./toolbar.js";
+import { Tooltip } from "./tooltip.js";
+
+/**
+ * @param {import("./store.js").Store} store
+ * @param {Element | null} notes
+ */
+export function buildPage(store, notes) {
+  const { profile } = store;
+  const [tooltip, dialog] = [new Tooltip(), new Dialog()];
+  const spoken = el("div", { class: "unseen", "aria-live": "polite" });
+  const graphs = createGraphs(store, tooltip, (text) => (spoken.textContent = text));
+  const table = new TableView(store);
+  const charts = [
+    ...(hasClock(profile) ? [new TimelineView(store, tooltip)] : []),
+    ...(profile.heap.length ? [new HeapView(store, tooltip)] : []),
+  ];
+  const views = { graph: [graphs.main], table: [table], calls: [graphs.callers, graphs.callees] };
+  const focusView = () => views[store.state.view][0].element.focus({ preventScroll: true });
+  const save = () => {
+    if (store.state.view === "table") store.update({ view: "graph" });
+    openSaveDialog(graphs, dialog);
+  };
+
+  // Parts are drawn in the order of these calls. Canvases come last, when the rest has settled their size.
+  let hadFocus = false;
+  followScreen(store);
+  store.onDraw(() => {
+    hadFocus = document.activeElement !== document.body;
+    tooltip.hide();
+    if (store.state.view === "graph") graphs.main.sync();
+  });
+  const search = searchBox(store);
+  /** @type {(view: keyof typeof views, element: HTMLElement) => HTMLElement} */
+  const pane = (view, element) => shownWhen(store, () => store.state.view === view, element);
+  const element = el(
+    "div",
+    { id: "viewer" },
+    pageHeader(store, dialog, notes, save),
+    el(
+      "main",
+      "",
+      summary(store),
+      noticeLine(store, dialog),
+      el("div", "overview", categoryBar(store), dataControls(store)),
+      ...charts.map((chart) => chart.element),
+      el(
+        "div",
+        "toolbar",
+        ...viewControls(store),
+        search.element,
+        toggle(store, "panel", "Details", { title: "Key: p" }),
+      ),
+      el(
+        "div",
+        "workspace",
+        el(
+          "div",
+          "stage",
+          el("div", "context", chips(store), breadcrumbs(graphs.main), search.status, changeLegend(store)),
+          pane("graph", graphs.main.element),
+          pane("table", table.element),
+          pane("calls", callsPane(store, graphs)),
+        ),
+        detailsPanel(graphs.main),
+      ),
+      spoken,
+    ),
+    tooltip.element,
+    dialog.element,
+  );
+  store.onDraw(() => {
+    for (const part of [...charts, ...views[store.state.view]]) part.draw();
+    // The control that was just used may be gone or hidden. The keys must still have somewhere to go.
+    const focused = document.activeElement;
+    if (hadFocus && (focused === document.body || focused?.closest("[hidden]"))) focusView();
+  });
+  listenToKeys(store, { search, focusView, save, help: () => openHelp(store, dialog) });
+  return { element, focusView };
+}

@@ -1,0 +1,250 @@
+/** The profile as the viewer holds it: the sections of docs/report-format.md, decoded into columns. */
+
+import { ByteReader, openSections, runningSum } from "./container.js";
+
+/**
+ * @typedef {object} Finding
+ * @property {number} function
+ * @property {number | null} caller
+ * @property {string} status
+ * @property {number} delta
+ * @property {number | null} change  With its bounds, a fraction of the base total.
+ * @property {number | null} low
+ * @property {number | null} high
+ * @property {number[]} path
+ *
+ * @typedef {object} Diff
+ * @property {number} metric
+ * @property {string} verdict
+ * @property {string} headline
+ * @property {string[]} remarks
+ * @property {string} basis
+ * @property {number} scale
+ * @property {number | null} detectable
+ * @property {number[]} factors
+ * @property {number} baseTotal
+ * @property {number} headTotal
+ * @property {Finding[]} findings
+ * @property {{base: string, head: string}[]} renames
+ *
+ * @typedef {object} ViewOptions  The `view` section.
+ * @property {string} title
+ * @property {string} subtitle
+ * @property {string} version
+ * @property {number} metric
+ * @property {string[]} metricLabels
+ * @property {boolean} inverted
+ * @property {boolean} reverse
+ * @property {"name" | "heavy" | "time"} order
+ * @property {boolean} showIdle
+ * @property {boolean} foldWrappers
+ * @property {string} countName
+ * @property {string} nameType
+ * @property {string} sourceUrl
+ * @property {string[]} advice
+ * @property {string} noiseColor
+ * @property {{from: number, more: string, less: string}[]} changeScale
+ * @property {Diff[]} diffs
+ *
+ * @typedef {Awaited<ReturnType<typeof readProfile>>} Profile
+ * @typedef {Profile["functions"]} Functions
+ * @typedef {Profile["metrics"][number]} Metric
+ */
+
+export const CATEGORIES = ["application", "libraries", "runtime", "garbage collection", "kernel", "idle", "process"];
+export const KINDS = ["", "native", "kernel", "JIT", "interpreted", "inlined", "runtime", "process", "idle", ""];
+export const CATEGORY_PROCESS = 6;
+export const FLAG_WRAPPER = 2;
+
+const REQUIRED_SECTIONS = ["strings", "tree", "metrics", "runs", "threads", "rows", "names", "functions", "view"];
+const OPTIONAL_SECTIONS = ["captures", "messages", "labels", "timeline", "heap", "sizes", "marks"];
+
+/**
+ * @param {ByteReader} reader
+ * @param {(index: number) => string} text
+ */
+function readFunctions(reader, text) {
+  const count = reader.number();
+  const column = () => reader.indices(count);
+  const textColumn = () => {
+    const indices = column();
+    return (/** @type {number} */ fn) => text(indices[fn]);
+  };
+  return {
+    count,
+    name: textColumn(),
+    module: textColumn(),
+    file: textColumn(),
+    line: column(),
+    kind: column(),
+    category: column(),
+    flags: column(),
+    color: column(),
+    link: textColumn(),
+    ofFrame: reader.indices(reader.number()),
+  };
+}
+
+/**
+ * Nodes are in preorder, so a parent comes before its children. The root has parent and function -1.
+ * @param {ByteReader} reader
+ * @param {Int32Array} functionOfFrame
+ */
+function readNodes(reader, functionOfFrame) {
+  const paths = reader.number();
+  const starts = reader.indices(paths);
+  const lengths = reader.indices(paths);
+  const count = reader.number() + 1;
+  const parent = new Int32Array(count);
+  const fn = new Int32Array(count);
+  const latestAtDepth = new Int32Array(count + 1);
+  parent[0] = fn[0] = -1;
+  for (let path = 0, node = 1; path < paths; path++) {
+    for (let depth = starts[path], end = depth + lengths[path]; depth < end; depth++, node++) {
+      parent[node] = latestAtDepth[depth];
+      fn[node] = functionOfFrame[reader.number()];
+      latestAtDepth[depth + 1] = node;
+    }
+  }
+  return { count, parent, fn };
+}
+
+/**
+ * @param {ByteReader} reader
+ * @param {ByteReader} marks
+ */
+function readRows(reader, marks) {
+  const length = reader.number();
+  const marked = marks.number();
+  return {
+    length,
+    node: runningSum(reader.indices(length)),
+    thread: reader.indices(length),
+    metric: reader.indices(length),
+    count: reader.amounts(length),
+    value: reader.amounts(length),
+    idle: marked ? marks.indices(length) : new Int32Array(length),
+    finding: marked ? marks.indices(length) : new Int32Array(length),
+  };
+}
+
+/**
+ * Gives each entry's time in nanoseconds since the first entry of its run, as clocks differ between runs.
+ * @param {ByteReader} reader
+ * @param {(row: number) => number} runOfRow
+ */
+function readTimeline(reader, runOfRow) {
+  const tickNs = 2 ** reader.number();
+  const length = reader.number();
+  const timeNs = runningSum(reader.amounts(length));
+  const row = reader.indices(length);
+  /** @type {number[]} */
+  const firstTick = [];
+  let durationNs = 0;
+  for (let i = 0; i < length; i++) {
+    timeNs[i] = (timeNs[i] - (firstTick[runOfRow(row[i])] ??= timeNs[i])) * tickNs;
+    durationNs = Math.max(durationNs, timeNs[i] + tickNs);
+  }
+  return { length, tickNs, durationNs, timeNs, row, count: reader.amounts(length), value: reader.amounts(length) };
+}
+
+/** @param {ByteReader} reader */
+function readSizes(reader) {
+  const length = reader.number();
+  return {
+    length,
+    run: reader.indices(length),
+    node: reader.indices(length),
+    sizeClass: reader.indices(length),
+    count: reader.amounts(length),
+    bytes: reader.amounts(length),
+  };
+}
+
+/** @param {Uint8Array} packed */
+export async function readProfile(packed) {
+  const sections = await openSections(packed, [...REQUIRED_SECTIONS, ...OPTIONAL_SECTIONS]);
+  const missing = REQUIRED_SECTIONS.find((name) => !sections.has(name));
+  if (missing) throw new Error(`the packed profile has no section "${missing}"`);
+  // An absent section reads as an empty table, or as a number and an empty table.
+  const section = (/** @type {string} */ name) => sections.get(name) ?? new ByteReader(new Uint8Array(2));
+
+  /** @type {ViewOptions} */
+  const view = JSON.parse(new TextDecoder().decode(section("view").bytes));
+  view.diffs ??= [];
+  const text = section("strings").strings();
+  const functions = readFunctions(section("functions"), section("names").strings());
+  const rows = readRows(section("rows"), section("marks"));
+  const threads = section("threads")
+    .records(["run", "pid", "tid", "name"])
+    .map(({ run, pid, tid, name }) => ({ run, pid: pid - 1, tid: tid - 1, name: text(name) }));
+
+  return {
+    view,
+    functions,
+    rows,
+    threads,
+    nodes: readNodes(section("tree"), functions.ofFrame),
+    timeline: readTimeline(section("timeline"), (row) => threads[rows.thread[row]].run),
+    heap: section("heap").records(["run", "timeNs", "node", "bytes"]),
+    sizes: readSizes(section("sizes")),
+    isBaseRun: section("runs")
+      .records(["side"])
+      .map(({ side }) => side === 1),
+    metrics: section("metrics")
+      .records(["name", "unit", "scale", "nature"])
+      .map(({ name, unit, scale, nature }, index) => ({
+        label: view.metricLabels[index] ?? text(name),
+        name: text(name),
+        unit: text(unit),
+        countName: view.countName,
+        divisor: 10 ** scale,
+        exact: nature === 1,
+      })),
+    captures: section("captures")
+      .records(["run", "file", "format", "command", "host", "durationNs", "cutShort"])
+      .map((row) => ({
+        ...row,
+        file: text(row.file),
+        format: text(row.format),
+        command: text(row.command),
+        host: text(row.host),
+      })),
+    messages: section("messages")
+      .records(["level", "file", "line", "text"])
+      .map((row) => ({ ...row, file: text(row.file), text: text(row.text) })),
+    labels: new Map(
+      section("labels")
+        .records(["key", "value"])
+        .filter(({ value }) => value > 0)
+        .map(({ key, value }) => [text(key), text(value)]),
+    ),
+  };
+}
+
+/**
+ * @param {Profile} profile
+ * @param {number} metric
+ */
+export function diffOf(profile, metric) {
+  return profile.view.diffs.find((diff) => diff.metric === metric) ?? null;
+}
+
+/**
+ * Folded lines give a timeline that holds only their order. A flame chart can use it, but a clock cannot.
+ * @param {Profile} profile
+ */
+export function hasClock({ timeline, captures }) {
+  return timeline.length > 1 && captures.some(({ durationNs }) => durationNs > 0);
+}
+
+/**
+ * The functions from the outermost caller down to a node.
+ * @param {{parent: Int32Array, fn: Int32Array}} nodes
+ * @param {number} node
+ */
+export function stackOf(nodes, node) {
+  const stack = [];
+  for (let at = node; at > 0; at = nodes.parent[at]) stack.push(nodes.fn[at]);
+  return stack.reverse();
+}

@@ -1,0 +1,148 @@
+/** What a reader learns in the first five seconds: a sentence, the findings of a diff, and the cost by category. */
+
+import { showFinding } from "./actions.js";
+import { button, dataTable, el, fillWith, shareBar, swatch, withCodeSpans } from "./dom.js";
+import { formatAmount, formatFinding, formatRange, formatShare, plural } from "./format.js";
+import { memo } from "./model.js";
+import { CATEGORIES } from "./profile.js";
+import { sumByCategory } from "./totals.js";
+
+/**
+ * @typedef {import("./store.js").Store} Store
+ * @typedef {import("./profile.js").Diff} Diff
+ * @typedef {import("./dom.js").Child} Child
+ */
+
+const NAMED_IN_SENTENCE = 3;
+const LONGEST_NAME_IN_SENTENCE = 48;
+
+/** A function this small is not what anyone opened the report for, unless it is the largest. */
+const LEAST_SHARE_IN_SENTENCE = 0.05;
+
+const VERDICT_WORDS = new Map([
+  ["regression", "Regression"],
+  ["improvement", "Improvement"],
+  ["mixed", "Mixed"],
+  ["unchanged", "No change"],
+  ["inconclusive", "Inconclusive"],
+]);
+
+/** @param {string} name */
+function shortName(name) {
+  const half = LONGEST_NAME_IN_SENTENCE / 2;
+  return name.length > LONGEST_NAME_IN_SENTENCE ? `${name.slice(0, half)}…${name.slice(1 - half)}` : name;
+}
+
+/**
+ * "12.3 s of cpu-clock in 1,234 samples. Heaviest: `parse` (31.0%), `hash` (9.1%)."
+ * @param {Store} store
+ * @returns {Child[]}
+ */
+function profileSentence(store) {
+  const { metric, whole, totals, state } = store;
+  const amount = formatAmount(whole.head, metric);
+  const label = amount.endsWith(metric.label) ? "" : metric.exact ? ` ${metric.label}` : ` of ${metric.label}`;
+  const samples =
+    !metric.exact && whole.count > 0 && whole.count !== whole.head ? ` in ${plural(whole.count, "sample")}` : "";
+  const scope =
+    (state.range.length ? `, from ${formatRange(state.range)}` : "") + (state.filters.length ? ", filtered" : "");
+  const heaviestNames = store.heaviestFunctions
+    .slice(0, NAMED_IN_SENTENCE)
+    .map((fn) => ({ name: store.nameOf(fn), share: totals.self.head[fn] / whole.head }))
+    .filter(({ share }, rank) => rank === 0 || share >= LEAST_SHARE_IN_SENTENCE)
+    .flatMap(({ name, share }, rank) => [
+      rank ? ", " : ". Heaviest: ",
+      el("code", { title: name }, shortName(name)),
+      ` (${formatShare(share)})`,
+    ]);
+  return [el("strong", "", amount), label + samples + scope, ...heaviestNames, "."];
+}
+
+/**
+ * @param {Store} store
+ * @param {Diff} diff
+ */
+function findingsTable(store, { findings }) {
+  const largest = findings.reduce((most, { delta }) => Math.max(most, Math.abs(delta)), 0);
+  const figures = findings.map((finding) => formatFinding(finding, store.metric));
+  const hasIntervals = figures.some(({ interval }) => interval);
+  const rows = findings.map((finding, rank) => {
+    const { share, interval, amount } = figures[rank];
+    const name = store.nameOf(finding.function);
+    const callers = finding.path
+      .slice(-5, -1)
+      .map((fn) => store.nameOf(fn))
+      .reverse();
+    const tag = finding.status !== "changed" && el("span", "tag", finding.status);
+    return [
+      button({ title: `Zoom to ${name}` }, () => showFinding(store, finding), tag, el("code", "", name)),
+      el("span", `with-bar ${finding.delta > 0 ? "more" : "less"}`, shareBar(Math.abs(finding.delta) / largest), share),
+      ...(hasIntervals ? [interval] : []),
+      amount,
+      el("span", "muted", callers.join(" ← ")),
+    ];
+  });
+  const table = dataTable(
+    ["Finding", "Of base total", ...(hasIntervals ? ["Interval"] : []), "Change", "Called from"],
+    rows,
+  );
+  table.addEventListener("click", ({ target }) => {
+    if (target instanceof Element && !target.closest("button")) target.closest("tr")?.querySelector("button")?.click();
+  });
+  return el("div", "findings", table);
+}
+
+/**
+ * @param {Store} store
+ * @param {Diff} diff
+ * @returns {Child[]}
+ */
+function verdictOf(store, diff) {
+  const badge = el("span", `verdict ${diff.verdict}`, VERDICT_WORDS.get(diff.verdict) ?? diff.verdict);
+  return [
+    el("p", "headline", badge, " ", ...withCodeSpans(diff.headline)),
+    diff.remarks.length > 0 && el("p", "remarks", ...diff.remarks.flatMap((remark) => [...withCodeSpans(remark), " "])),
+    diff.findings.length > 0 && findingsTable(store, diff),
+  ];
+}
+
+/** @param {Store} store */
+export function summary(store) {
+  const element = el("div", "summary");
+  const drawn = memo();
+  store.onDraw(() => {
+    const { diff } = store;
+    drawn([diff ?? store.tree], () =>
+      fillWith(element, diff ? verdictOf(store, diff) : [el("p", "headline", ...profileSentence(store))]),
+    );
+  });
+  return element;
+}
+
+/** @param {Store} store */
+function categoryParts(store) {
+  const weights = sumByCategory(store.profile.functions, store.totals, store.figureSide);
+  const whole = weights.reduce((sum, weight) => sum + weight);
+  const parts = weights
+    .map((weight, category) => ({
+      share: weight / whole,
+      name: CATEGORIES[category],
+      color: `var(--category-${category})`,
+    }))
+    .filter(({ share }) => share > 0);
+  const entries = parts.map(({ name, share, color }) =>
+    el("li", "", swatch(color), `${name === "process" ? "no stack" : name} `, el("span", "muted", formatShare(share))),
+  );
+  return [
+    el("div", "split", ...parts.map(({ share, color }) => shareBar(share, color))),
+    el("ul", "legend", ...entries),
+  ];
+}
+
+/** @param {Store} store */
+export function categoryBar(store) {
+  const element = el("div", { class: "categories", title: "Each stack counts for the code that it ends in" });
+  const drawn = memo();
+  store.onDraw(() => drawn([store.totals, store.figureSide], () => fillWith(element, categoryParts(store))));
+  return element;
+}

@@ -1,0 +1,80 @@
+/**
+ * What the viewer adds up. A single profile uses `head` and `count` alone. In a diff, both sides are per run and
+ * on base's scale. Figures stay in stored units (see Metric.divisor), so that sums of whole numbers are exact.
+ *
+ * @typedef {object} Sum
+ * @property {number} head
+ * @property {number} count  Samples, of both sides.
+ * @property {number} base
+ * @property {number} change  Head minus base, over the stacks that belong to a finding.
+ * @property {number} variance  Of head minus base, from sampling alone.
+ *
+ * @typedef {Record<keyof Sum, Float64Array>} Sums  A column of sums.
+ * @typedef {"diff" | "base" | "head"} Side
+ */
+
+/** @returns {Sum} */
+export function emptySum() {
+  return { head: 0, count: 0, base: 0, change: 0, variance: 0 };
+}
+
+/**
+ * @param {number} length
+ * @returns {Sums}
+ */
+export function emptySums(length) {
+  const column = () => new Float64Array(length);
+  return { head: column(), count: column(), base: column(), change: column(), variance: column() };
+}
+
+/**
+ * @param {Sum} sum
+ * @param {Sums} sums
+ * @param {number} index
+ */
+export function addToSum(sum, sums, index) {
+  sum.head += sums.head[index];
+  sum.count += sums.count[index];
+  sum.base += sums.base[index];
+  sum.change += sums.change[index];
+  sum.variance += sums.variance[index];
+}
+
+/**
+ * @param {Sums} sums
+ * @param {number} index
+ */
+export function sumAt(sums, index) {
+  const sum = emptySum();
+  addToSum(sum, sums, index);
+  return sum;
+}
+
+/**
+ * The columns that can hold anything. The others are never written, so their memory is never touched.
+ * @param {boolean} compared
+ * @returns {(keyof Sum)[]}
+ */
+export function channelsOf(compared) {
+  return compared ? ["head", "count", "base", "change", "variance"] : ["head", "count"];
+}
+
+/**
+ * How wide a sum is drawn. A diff is as wide as both sides together, so new and removed stacks both show.
+ * @param {number} head
+ * @param {number} base
+ * @param {Side} side
+ */
+export function weigh(head, base, side) {
+  if (side === "diff") return head + base;
+  return side === "head" ? head : base;
+}
+
+/**
+ * @param {Sums} sums
+ * @param {number} index
+ * @param {Side} side
+ */
+export function weighAt(sums, index, side) {
+  return weigh(sums.head[index], sums.base[index], side);
+}

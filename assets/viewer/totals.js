@@ -1,0 +1,126 @@
+/** Cost by function, by group of functions and by category. */
+
+import { CATEGORIES } from "./profile.js";
+import { libraryOf } from "./resum.js";
+import { channelsOf, emptySums, weighAt } from "./sums.js";
+
+/**
+ * @typedef {import("./profile.js").Functions} Functions
+ * @typedef {import("./resum.js").Tree} Tree
+ * @typedef {import("./sums.js").Sums} Sums
+ * @typedef {{self: Sums, total: Sums}} Totals
+ * @typedef {"function" | "module" | "package" | "file"} Grouping
+ */
+
+/**
+ * A total counts a stack once, however often the group occurs in it.
+ * @param {Tree} tree
+ * @param {number} groups
+ * @param {Int32Array | null} groupOf  For each function; null when each is its own group.
+ * @returns {Totals}
+ */
+export function sumByGroup(tree, groups, groupOf) {
+  const { count, end, rowNode } = tree;
+  const group = groupOf ? tree.fn.map((fn) => groupOf[fn]) : tree.fn;
+  const outermost = new Uint8Array(count);
+  const openUntil = new Int32Array(groups);
+  for (let node = 1; node < count; node++) {
+    if (node < openUntil[group[node]]) continue;
+    openUntil[group[node]] = end[node];
+    outermost[node] = 1;
+  }
+
+  const totals = { self: emptySums(groups), total: emptySums(groups) };
+  for (const channel of channelsOf(tree.compared)) {
+    const [self, ofRow] = [totals.self[channel], tree.rowSums[channel]];
+    const [total, ofNode] = [totals.total[channel], tree.total[channel]];
+    for (let row = 0; row < rowNode.length; row++) if (rowNode[row] > 0) self[group[rowNode[row]]] += ofRow[row];
+    for (let node = 1; node < count; node++) if (outermost[node]) total[group[node]] += ofNode[node];
+  }
+  return totals;
+}
+
+/** Java's `java/util` and `java.util`, Go's `net/http`, and the first namespace of C++ and Rust. */
+const PACKAGE_PREFIXES = [
+  /^([a-z][\w$]*(?:[./][a-z][\w$]*)*)[./][A-Z][\w$]*(?:\.|::)/,
+  /^<?(\w+)::/,
+  /^((?:[\w.-]+\/)+[\w-]+)\./,
+];
+
+/**
+ * @param {Functions} functions
+ * @param {number} fn
+ */
+export function packageOf(functions, fn) {
+  const name = functions.name(fn);
+  const prefixes = functions.file(fn).endsWith(".go") ? [...PACKAGE_PREFIXES, /^(\w+)\./] : PACKAGE_PREFIXES;
+  for (const pattern of prefixes) {
+    const prefix = pattern.exec(name);
+    if (prefix) return prefix[1];
+  }
+  return libraryOf(functions, fn);
+}
+
+/**
+ * @param {Functions} functions
+ * @param {Exclude<Grouping, "function">} grouping
+ */
+export function groupFunctions(functions, grouping) {
+  /** @type {Map<string, number>} */
+  const ids = new Map();
+  const groupOf = new Int32Array(functions.count);
+  for (let fn = 0; fn < functions.count; fn++) {
+    const name = (grouping === "package" ? packageOf(functions, fn) : functions[grouping](fn)) || `(no ${grouping})`;
+    if (!ids.has(name)) ids.set(name, ids.size);
+    groupOf[fn] = ids.get(name) ?? 0;
+  }
+  return { names: [...ids.keys()], groupOf };
+}
+
+/**
+ * Each stack counts for the category of its leaf.
+ * @param {Functions} functions
+ * @param {Totals} totals  By function.
+ * @param {import("./sums.js").Side} side
+ */
+export function sumByCategory(functions, totals, side) {
+  const weights = CATEGORIES.map(() => 0);
+  for (let fn = 0; fn < functions.count; fn++) weights[functions.category[fn]] += weighAt(totals.self, fn, side);
+  return weights;
+}
+
+/**
+ * The indices with the largest weights above zero, largest first, without sorting the rest.
+ * @param {number} count
+ * @param {(index: number) => number} weightOf
+ * @param {number} limit
+ */
+export function heaviest(count, weightOf, limit) {
+  /** @type {{index: number, weight: number}[]} */
+  const best = [];
+  for (let index = 0; index < count; index++) {
+    const weight = weightOf(index);
+    if (weight <= (best.length < limit ? 0 : best[limit - 1].weight)) continue;
+    let place = best.length;
+    while (place > 0 && best[place - 1].weight < weight) place--;
+    best.splice(place, 0, { index, weight });
+    if (best.length > limit) best.pop();
+  }
+  return best.map(({ index }) => index);
+}
+
+/**
+ * The share of a metric that is not idle time, or null where there is no idle time.
+ * @param {import("./profile.js").Profile} profile
+ * @param {number} metric
+ * @param {boolean} ofBase
+ */
+export function busyShare({ rows, threads, isBaseRun }, metric, ofBase) {
+  let [busy, idle] = [0, 0];
+  for (let row = 0; row < rows.length; row++) {
+    if (rows.metric[row] !== metric || isBaseRun[threads[rows.thread[row]].run] !== ofBase) continue;
+    if (rows.idle[row]) idle += rows.value[row];
+    else busy += rows.value[row];
+  }
+  return idle ? busy / (busy + idle) : null;
+}
