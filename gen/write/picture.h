@@ -1,0 +1,96 @@
+/* The graph as SVG and the words around it, which the HTML page and the standalone SVG share. */
+#pragma once
+
+#include "base/map.h"
+#include "base/units.h"
+#include "layout/boxes.h"
+#include "write/writers.h"
+
+/* Pixels left and right of the graph, and the height of one row of the legend. */
+enum { FR_PICTURE_MARGIN = 10, FR_LEGEND_ROW = 22 };
+
+/* Attributes that mark a frame which only one side of a diff has. */
+#define FR_NEW_OUTLINE " stroke=\"#3a3d45\" stroke-width=\"1\""
+#define FR_REMOVED_OUTLINE FR_NEW_OUTLINE " stroke-dasharray=\"3 2\""
+
+typedef enum {
+    FR_LINE_SUBTITLE,
+    FR_LINE_VERDICT, /* this and the next have names in Markdown code spans */
+    FR_LINE_REMARK,
+    FR_LINE_SUMMARY,
+    FR_LINE_FILTER,
+    FR_LINE_WARNING,
+    FR_LINE_ADVICE,
+    FR_LINE_CAPTION /* how the graph is drawn, and what it leaves out */
+} fr_line_role;
+
+typedef struct {
+    fr_line_role role;
+    fr_str text; /* not escaped */
+} fr_picture_line;
+
+typedef struct {
+    const fr_report *report;
+    const fr_profile *profile;
+    const fr_view_options *view;
+    const fr_diff *diff; /* or NULL */
+    uint32_t metric;
+    bool standalone; /* an SVG file, and not a part of the page */
+
+    fr_stacks stacks;
+    fr_layout layout;
+    uint64_t whole;        /* the weight that the graph's width stands for */
+    uint64_t sliver_below; /* lighter boxes are drawn with no tooltip, to save bytes */
+    size_t name_columns;   /* of a name in a tooltip */
+    fr_map findings;       /* a function's first finding */
+
+    double width, graph_width, row_height, font_size, column_width; /* in pixels */
+    fr_background background;
+
+    fr_str title;
+    FR_VEC(fr_picture_line) lines; /* by role */
+    fr_arena arena;
+} fr_picture;
+
+/* Release the picture even after a failure. */
+fr_status fr_picture_prepare(fr_picture *out, const fr_report *report, bool standalone);
+void fr_picture_free(fr_picture *picture);
+
+/* "all" for FR_NONE. */
+fr_str fr_picture_name(const fr_picture *picture, uint32_t function);
+/* A figure in the metric's unit, with --factor and --countname applied. Not escaped. */
+fr_figure fr_picture_amount(const fr_picture *picture, double amount);
+fr_figure fr_picture_weight(const fr_picture *picture, uint64_t weight);
+/* The part of the graph's width that a weight takes. */
+double fr_picture_share(const fr_picture *picture, uint64_t weight);
+/* As a fraction of the base total. */
+double fr_picture_change(const fr_picture *picture, fr_weight weight);
+
+/* picture_text.c */
+
+/* Fills `title` and `lines`. */
+fr_status fr_picture_describe(fr_picture *picture);
+/* Escaped for XML, and shortened in the middle. */
+void fr_write_shortened(fr_buffer *out, fr_str text, size_t columns);
+/* Takes a code span, without its backticks, or the plain text before one off the front. */
+fr_str fr_take_span(fr_str *rest, bool *is_code);
+/* These are escaped: "+98 ms", "+4.9%", and "+3.6% to +6.2%" or nothing when there are no bounds. */
+void fr_write_signed_amount(fr_buffer *out, const fr_picture *picture, double amount);
+void fr_write_signed_percent(fr_buffer *out, double fraction);
+void fr_write_interval(fr_buffer *out, const fr_finding *finding);
+
+/* picture_frames.c */
+
+/* The group of all frames, whose top edge is at `top`. */
+fr_status fr_write_frames(fr_buffer *out, const fr_picture *picture, double top);
+/* About how many bytes a box with a tooltip takes. */
+size_t fr_frame_bytes(const fr_picture *picture, const fr_box *box);
+/* ` name="12.5"` */
+void fr_write_pixels(fr_buffer *out, const char *name, double pixels);
+/* ` name="#rrggbb"` */
+void fr_write_paint(fr_buffer *out, const char *name, uint32_t color);
+
+/* picture_legend.c */
+
+/* What the colours mean, in the colour of the text around it. Gives the height that it took. */
+double fr_write_legend(fr_buffer *out, const fr_picture *picture, double top);

@@ -1,0 +1,274 @@
+/* What is said around the graph, as plain lines that the page and the SVG each set in their own way. */
+#include "base/escape.h"
+#include "layout/label.h"
+#include "write/picture.h"
+
+#include <math.h>
+
+#define DOT " \xC2\xB7 "
+#define MINUS "\xE2\x88\x92"
+
+enum { MAX_LINES_OF_A_KIND = 8, MAX_LINE_COLUMNS = 2000, LABEL_COLUMNS = 80 };
+
+typedef struct {
+    fr_picture *picture;
+    fr_buffer line;
+} describer;
+
+static void add_short(fr_buffer *out, fr_str text, size_t columns)
+{
+    fr_shortened parts = fr_shorten(text, columns);
+    fr_buffer_add(out, parts.start);
+    fr_buffer_text(out, parts.cut ? FR_ELLIPSIS : "");
+    fr_buffer_add(out, parts.end);
+}
+
+/* Starts the next part of a line. */
+static fr_buffer *next_part(describer *words, const char *separator)
+{
+    fr_buffer_text(&words->line, words->line.size ? separator : "");
+    return &words->line;
+}
+
+static fr_status end_line(describer *words, fr_line_role role)
+{
+    fr_picture_line line = {role};
+    FR_TRY(words->line.status);
+    if (words->line.size == 0)
+        return FR_OK;
+    FR_TRY(fr_arena_copy(&words->picture->arena, &line.text, fr_buffer_str(&words->line)));
+    words->line.size = 0;
+    return FR_PUSH(words->picture->lines, line);
+}
+
+static fr_status add_line(describer *words, fr_line_role role, fr_str text)
+{
+    add_short(&words->line, text, MAX_LINE_COLUMNS);
+    return end_line(words, role);
+}
+
+static fr_status add_rest(describer *words, fr_line_role role, size_t count)
+{
+    if (count > MAX_LINES_OF_A_KIND)
+        fr_buffer_printf(&words->line, "and %zu more", count - MAX_LINES_OF_A_KIND);
+    return end_line(words, role);
+}
+
+static fr_status add_lines(describer *words, fr_line_role role, const fr_str *lines, size_t count)
+{
+    for (size_t i = 0; i < FR_MIN(count, MAX_LINES_OF_A_KIND); i++)
+        FR_TRY(add_line(words, role, lines[i]));
+    return add_rest(words, role, count);
+}
+
+static fr_status add_messages(describer *words, fr_line_role role, fr_level level)
+{
+    const fr_profile *profile = words->picture->profile;
+    size_t count = 0;
+    for (size_t i = 0; i < profile->messages.count; i++) {
+        const fr_message *message = &profile->messages.at[i];
+        if (message->level != level || count++ >= MAX_LINES_OF_A_KIND)
+            continue;
+        add_short(&words->line, fr_profile_string(profile, message->file), LABEL_COLUMNS);
+        if (message->line > 0)
+            fr_buffer_u64(next_part(words, ":"), message->line);
+        next_part(words, ": ");
+        FR_TRY(add_line(words, role, fr_profile_string(profile, message->text)));
+    }
+    return add_rest(words, role, count);
+}
+
+static void add_totals(describer *words)
+{
+    const fr_picture *picture = words->picture;
+    const fr_stacks *stacks = &picture->stacks;
+    const fr_metric *metric = &picture->profile->metrics.at[picture->metric];
+    fr_weight total = stacks->sums[stacks->count];
+    fr_str unit = fr_profile_string(picture->profile, metric->unit);
+    if (!picture->view->count_name && !fr_str_equal(metric->label, unit))
+        add_short(&words->line, metric->label, LABEL_COLUMNS);
+    if (picture->diff) {
+        fr_buffer_printf(next_part(words, ": "), "base %s, head %s",
+                         fr_picture_weight(picture, total.base).text,
+                         fr_picture_weight(picture, total.head).text);
+        return;
+    }
+    fr_buffer_text(next_part(words, ": "), fr_picture_weight(picture, total.head + stacks->untimed).text);
+    if (stacks->samples > 0 && metric->nature == FR_SAMPLED &&
+        stacks->samples != total.head + stacks->untimed)
+        fr_buffer_text(next_part(words, " in "),
+                       fr_figure_amount((double)stacks->samples, FR_STR("samples")).text);
+    if (stacks->idle > 0) {
+        double busy = (double)(stacks->all - stacks->idle) / (double)stacks->all;
+        fr_buffer_printf(next_part(words, DOT), "busy %s", fr_figure_percent(busy).text);
+    }
+}
+
+static fr_status add_summary(describer *words)
+{
+    static const char *const labels[] = {"branch", "commit"};
+    const fr_profile *profile = words->picture->profile;
+    if (words->picture->metric < profile->metrics.count)
+        add_totals(words);
+    uint64_t duration_ns = profile->runs.count == 1 ? fr_run_duration_ns(profile, 0) : 0;
+    if (duration_ns > 0)
+        fr_buffer_printf(next_part(words, DOT), "recorded for %s",
+                         fr_figure_amount((double)duration_ns, FR_STR("nanoseconds")).text);
+    if (profile->runs.count > (words->picture->diff ? 2 : 1))
+        fr_buffer_printf(next_part(words, DOT), "%zu runs", profile->runs.count);
+    for (size_t i = 0; i < FR_LENGTH(labels); i++) {
+        fr_str value = fr_profile_label(profile, labels[i]);
+        if (value.size > 0) {
+            fr_buffer_printf(next_part(words, DOT), "%s ", labels[i]);
+            add_short(&words->line, fr_str_all(value, fr_is_hex) ? fr_str_take(value, 12) : value,
+                      LABEL_COLUMNS);
+        }
+    }
+    return end_line(words, FR_LINE_SUMMARY);
+}
+
+/* What was asked for and could not be done. */
+static fr_status add_view_warnings(describer *words)
+{
+    const fr_picture *picture = words->picture;
+    uint64_t shown = fr_weight_width(picture->layout.boxes.at[0].weight);
+    if (picture->view->order == FR_BY_TIME && !picture->stacks.by_time && shown > 0)
+        FR_TRY(add_line(words, FR_LINE_WARNING,
+                        picture->diff ? FR_STR("a diff has no order in time, so frames are ordered by name")
+                                      : FR_STR("this metric has no times, so frames are ordered by name")));
+    if (picture->view->total > 0 && picture->diff)
+        return add_line(words, FR_LINE_WARNING, FR_STR("--total does not apply to a diff"));
+    if (picture->view->total > 0 && picture->view->total < 0.98 * (double)shown * picture->stacks.unit)
+        return add_line(words, FR_LINE_WARNING,
+                        FR_STR("--total is less than the capture's total, and is ignored"));
+    return FR_OK;
+}
+
+static void add_view_caption(describer *words)
+{
+    const fr_picture *picture = words->picture;
+    const fr_stacks *stacks = &picture->stacks;
+    if (stacks->count == 0)
+        fr_buffer_text(&words->line, stacks->idle ? "Every sample is idle." : "There is nothing to draw.");
+    if (picture->diff)
+        fr_buffer_text(next_part(words, " "), "A frame is as wide as base and head together.");
+    if (picture->view->reverse)
+        fr_buffer_text(next_part(words, " "), "Bottom-up: each function is followed by its callers.");
+    if (stacks->by_time)
+        fr_buffer_text(next_part(words, " "), "Samples are in the order of time, one thread after another.");
+    if (stacks->untimed > 0)
+        fr_buffer_printf(next_part(words, " "), "Samples without a time (%s) are left out.",
+                         fr_picture_weight(picture, stacks->untimed).text);
+    if (stacks->idle > 0 && !picture->view->show_idle)
+        fr_buffer_text(next_part(words, " "), "Idle time is left out; --show-idle draws it.");
+}
+
+static fr_status add_caption(describer *words)
+{
+    const fr_picture *picture = words->picture;
+    const fr_layout *layout = &picture->layout;
+    add_view_caption(words);
+    if (layout->too_narrow)
+        fr_buffer_printf(next_part(words, " "), "Frames under %s of the width are not drawn.",
+                         fr_figure_percent(FR_MIN(fr_picture_share(picture, layout->min_width), 1)).text);
+    if (layout->too_deep)
+        fr_buffer_printf(next_part(words, " "), "Stacks are cut after %s frames; the deepest has %s.",
+                         fr_figure_count(layout->rows - 1).text,
+                         fr_figure_count(picture->profile->max_depth).text);
+    if ((layout->too_narrow || layout->too_deep) && !picture->standalone)
+        fr_buffer_text(&words->line, " The file holds them all.");
+    return end_line(words, FR_LINE_CAPTION);
+}
+
+static fr_status describe(describer *words)
+{
+    fr_picture *picture = words->picture;
+    const fr_profile *profile = picture->profile;
+    fr_report_title(&words->line, picture->report);
+    FR_TRY(words->line.status);
+    FR_TRY(fr_arena_copy(&picture->arena, &picture->title, fr_buffer_str(&words->line)));
+    words->line.size = 0;
+
+    FR_TRY(add_line(words, FR_LINE_SUBTITLE, fr_profile_label(profile, "subtitle")));
+    if (picture->diff) {
+        FR_TRY(add_line(words, FR_LINE_VERDICT, picture->diff->headline));
+        FR_TRY(add_lines(words, FR_LINE_REMARK, picture->diff->remarks.at, picture->diff->remarks.count));
+    }
+    FR_TRY(add_summary(words));
+    FR_TRY(add_messages(words, FR_LINE_FILTER, FR_FILTER_NOTE));
+    FR_TRY(add_messages(words, FR_LINE_WARNING, FR_WARNING));
+    FR_TRY(add_view_warnings(words));
+    FR_TRY(add_lines(words, FR_LINE_ADVICE, profile->advice.at, profile->advice.count));
+    return add_caption(words);
+}
+
+fr_status fr_picture_describe(fr_picture *picture)
+{
+    describer words = {picture};
+    fr_status status = describe(&words);
+    fr_buffer_free(&words.line);
+    return status;
+}
+
+void fr_write_shortened(fr_buffer *out, fr_str text, size_t columns)
+{
+    fr_shortened parts = fr_shorten(text, columns);
+    fr_escape_xml(out, parts.start);
+    fr_buffer_text(out, parts.cut ? FR_ELLIPSIS : "");
+    fr_escape_xml(out, parts.end);
+}
+
+static size_t count_backticks(fr_str text)
+{
+    size_t count = 0;
+    while (count < text.size && text.at[count] == '`')
+        count++;
+    return count;
+}
+
+/* A span ends at the next run of as many backticks as began it, and may be padded with a space each side. */
+fr_str fr_take_span(fr_str *rest, bool *is_code)
+{
+    size_t fence = count_backticks(*rest);
+    fr_str text = fr_str_skip(*rest, fence);
+    size_t size = 0;
+    while (size < text.size) {
+        size_t run = count_backticks(fr_str_skip(text, size));
+        if (run > 0 && (run == fence || fence == 0))
+            break;
+        size += FR_MAX(run, 1);
+    }
+    *is_code = fence > 0;
+    *rest = fr_str_skip(text, size + fence);
+    text = fr_str_take(text, size);
+    if (*is_code && text.size > 2 && fr_str_starts(text, " ") && fr_str_ends(text, " "))
+        return fr_str_take(fr_str_skip(text, 1), text.size - 2);
+    return text;
+}
+
+static void write_signed(fr_buffer *out, double value, fr_figure magnitude)
+{
+    if (value != 0)
+        fr_buffer_text(out, value > 0 ? "+" : MINUS);
+    fr_escape_xml(out, fr_str_of(magnitude.text));
+}
+
+void fr_write_signed_amount(fr_buffer *out, const fr_picture *picture, double amount)
+{
+    write_signed(out, amount, fr_picture_amount(picture, fabs(amount)));
+}
+
+void fr_write_signed_percent(fr_buffer *out, double fraction)
+{
+    if (isfinite(fraction))
+        write_signed(out, fraction, fr_figure_percent(fabs(fraction)));
+}
+
+void fr_write_interval(fr_buffer *out, const fr_finding *finding)
+{
+    if (isfinite(finding->low) && isfinite(finding->high) && finding->low < finding->high) {
+        fr_write_signed_percent(out, finding->low);
+        fr_buffer_text(out, " to ");
+        fr_write_signed_percent(out, finding->high);
+    }
+}
