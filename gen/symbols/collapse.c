@@ -8,76 +8,57 @@
 #include "symbols/text.h"
 #include "symbols/v8.h"
 
-static void add_symbol(fr_buffer *out, fr_str symbol)
+/* What a name may hold beyond its symbol and module: brackets, or a word in place of both. */
+enum { MOST_ADDED_BYTES = 16 };
+
+static char *put(char *out, fr_str text)
 {
-    char *room = fr_buffer_room(out, symbol.size);
-    if (!room)
-        return;
-    fr_str name = {room, symbol.size};
+    memcpy(out, text.at, text.size);
+    return out + text.size;
+}
+
+static char *put_symbol(char *out, fr_str symbol)
+{
+    fr_str name = {out, symbol.size};
     if (fr_has_char(symbol, '(') && fr_is_signature(symbol))
-        name.size = fr_cut_arguments(room, symbol);
+        name.size = fr_cut_arguments(out, symbol);
     else
-        memcpy(room, symbol.at, symbol.size);
+        put(out, symbol);
     if (fr_has_rust_hash(name))
-        name.size = fr_decode_rust(room, name);
+        name.size = fr_decode_rust(out, name);
     if (fr_is_jvm_descriptor(name))
-        memmove(room, room + 1, --name.size);
-    out->size += name.size;
+        memmove(out, out + 1, --name.size);
+    return out + name.size;
 }
 
-static void add_unresolved(fr_buffer *out, fr_str module)
+static char *put_name(char *out, const fr_frame_text *frame)
 {
-    bool known = module.size > 0 && !fr_str_is(module, "[unknown]");
-    fr_buffer_char(out, '[');
-    fr_buffer_add(out, known ? fr_str_basename(module) : FR_STR("unknown"));
-    fr_buffer_char(out, ']');
-}
-
-static void add_name(fr_buffer *out, const fr_frame_text *frame)
-{
-    if (frame->style == FR_STYLE_DTRACE && frame->module.size > 0) {
-        fr_buffer_add(out, frame->module);
-        fr_buffer_char(out, '`');
-    }
     bool tidied = frame->style == FR_STYLE_SYMBOL || frame->style == FR_STYLE_INLINE_PART ||
                   frame->style == FR_STYLE_DTRACE;
     if (frame->style == FR_STYLE_SCRIPT && !frame->symbol.size)
-        fr_buffer_text(out, FR_ANONYMOUS);
-    else if (!frame->symbol.size || (tidied && fr_str_is(frame->symbol, "[unknown]")))
-        add_unresolved(out, frame->module);
-    else if (tidied)
-        add_symbol(out, frame->symbol);
-    else
-        fr_buffer_add(out, frame->symbol);
+        return put(out, FR_STR(FR_ANONYMOUS));
+    if (frame->style == FR_STYLE_DTRACE && frame->module.size > 0)
+        out = put(put(out, frame->module), FR_STR("`"));
+    if (frame->symbol.size > 0 && !(tidied && fr_str_is(frame->symbol, "[unknown]")))
+        return tidied ? put_symbol(out, frame->symbol) : put(out, frame->symbol);
+    if (!frame->module.size || fr_str_is(frame->module, "[unknown]"))
+        return put(out, FR_STR("[unknown]"));
+    return put(put(put(out, FR_STR("[")), fr_str_basename(frame->module)), FR_STR("]"));
 }
 
 void fr_frame_collapse(fr_buffer *out, const fr_frame_text *frame, fr_collapse_marks marks)
 {
-    size_t start = out->size;
-    if (out->drain) {
-        /* A stream may hand its bytes on at any addition, so the name is put together apart from it. */
-        fr_buffer name = {0};
-        add_name(&name, frame);
-        char *room = name.status == FR_OK ? fr_buffer_room(out, name.size) : NULL;
-        start = out->size;
-        if (room && name.size) {
-            memcpy(room, name.at, name.size);
-            out->size += name.size;
-        }
-        out->status = out->status == FR_OK ? name.status : out->status;
-        fr_buffer_free(&name);
-    } else {
-        add_name(out, frame);
-    }
-    for (size_t i = start; i < out->size; i++) {
-        char *c = &out->at[i];
+    char *room = fr_buffer_room(out, frame->symbol.size + 2 * frame->module.size + MOST_ADDED_BYTES);
+    if (!room)
+        return;
+    char *end = put_name(room, frame);
+    for (char *c = room; c < end; c++) {
         if (*c == ';')
             *c = ':';
-        else if (*c == '\n' || *c == '\r')
-            *c = ' ';
-        if (*c == ' ' && frame->style == FR_STYLE_PROCESS)
-            *c = '_';
+        else if (*c == ' ' || *c == '\n' || *c == '\r')
+            *c = frame->style == FR_STYLE_PROCESS ? '_' : ' ';
     }
+    out->size += (size_t)(end - room);
     if (frame->style == FR_STYLE_INLINE_PART)
         fr_buffer_text(out, "_[i]");
     else if (marks.kernel && fr_is_kernel_module(frame->module))

@@ -64,6 +64,8 @@ bool fr_split_located_name(fr_located_name *out, fr_str name)
 bool fr_is_thread_label(fr_str name)
 {
     fr_str rest = name;
+    if (fr_str_starts(rest, "thread: "))
+        return true;
     if (fr_str_cut_prefix(&rest, "thread ("))
         return fr_is_digit(fr_char_at(rest, 0));
     if (fr_str_starts(rest, "["))

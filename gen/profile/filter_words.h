@@ -1,0 +1,10 @@
+/* What a filter tells the user: the notes in a report, and why nothing is left. */
+#pragma once
+
+#include "profile/filter_plan.h"
+
+fr_status fr_filter_add_notes(fr_profile *to, const fr_filter_plan *plan);
+
+/* Fails when no sample would be left, or when one side of a diff lacks the process, thread or time. A
+ * function may well be on one side only. */
+fr_status fr_filter_require_samples(fr_filter_plan *plan);
