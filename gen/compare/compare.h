@@ -1,37 +1,68 @@
-/* Compares the base runs of a profile with its head runs. */
+/* Compares the base runs of a profile with its head runs. docs/comparing.md explains the method. */
 #pragma once
 
 #include "profile/profile.h"
 
+/* A part of the base total, or a number of bytes. */
+typedef struct {
+    bool given, in_bytes;
+    double amount;
+} fr_threshold;
+
 /* Zeroed, these are the defaults. */
 typedef struct {
     const char *basis;
+    double work[2]; /* by side: how much work one run did; 0 when not given */
+    fr_threshold min_change, fail_over;
+    bool fail_inconclusive;
+    bool normalize, strip_hex; /* two-count folded text */
 } fr_compare_options;
 
 typedef enum { FR_UNCHANGED, FR_REGRESSION, FR_IMPROVEMENT, FR_MIXED, FR_INCONCLUSIVE } fr_verdict;
 typedef enum { FR_CHANGED, FR_APPEARED, FR_REMOVED } fr_finding_status;
+typedef enum { FR_BASIS_SCALED, FR_BASIS_ABSOLUTE, FR_BASIS_RATE, FR_BASIS_SHARE, FR_BASIS_PER } fr_basis;
 
-/* Fractions are of the base total, and NAN when that is 0. */
+/* Fractions are of the base total, and NAN when that is 0. Functions are given as their `match`. */
 typedef struct {
-    uint32_t function;
-    uint32_t caller; /* FR_NONE unless the change is under this caller only */
+    uint32_t function; /* FR_NONE for a change that is spread over the whole program */
+    uint32_t caller;   /* FR_NONE unless the change is under this caller only */
+    uint32_t callee;   /* FR_NONE unless the change lies in this helper, which the function calls */
     fr_finding_status status;
-    double delta; /* in the metric's unit, per run */
+    double base, delta; /* in the metric's unit, per run: what the changed stacks cost, and how much more */
     double change, low, high;
     const uint32_t *path; /* functions, from the root */
     size_t path_length;
 } fr_finding;
 
+typedef struct {
+    uint32_t base, head;
+} fr_rename;
+
+/* What one side holds in one metric. NAN stands for what is not known. */
+typedef struct {
+    uint32_t runs;
+    double samples;           /* per run, without idle time; NAN for an exact metric */
+    double busy;              /* the part of the time in which it worked */
+    double unresolved_frames; /* the part of all frames that has no name, weighted by cost */
+    double unresolved_leaves; /* the part of the cost whose innermost frame has no name */
+} fr_side_facts;
+
 /* The comparison in one metric. */
 typedef struct {
     uint32_t metric;
     fr_verdict verdict;
+    fr_basis basis;
     fr_str headline; /* names stand in Markdown code spans; the rest is plain text */
     FR_VEC(fr_str) remarks;
+    size_t caution_count; /* the first remarks, which are reasons to doubt the verdict */
     FR_VEC(fr_finding) findings;
+    FR_VEC(fr_rename) renames;
     const double *factors;         /* for each run: makes its figures per run, on base's scale */
     double base_total, head_total; /* in the metric's unit, per run, without idle time */
     double scale, detectable;
+    double net_delta; /* of the findings */
+    fr_side_facts sides[2];
+    bool gate_failed;
 } fr_diff;
 
 typedef struct {
@@ -48,4 +79,8 @@ typedef struct {
 fr_status fr_comparison_new(fr_comparison **out, const fr_profile *profile, uint32_t metric,
                             const fr_compare_options *options, fr_error *error);
 void fr_comparison_free(fr_comparison *comparison);
+
 const char *fr_verdict_name(fr_verdict verdict);
+const char *fr_basis_name(fr_basis basis);
+const char *fr_finding_status_name(fr_finding_status status);
+fr_str fr_finding_name(const fr_comparison *comparison, const fr_finding *finding);

@@ -1,0 +1,163 @@
+/* How much two captures of the same code may differ. Counting samples is part of it. The other part grows
+ * with a function's cost: neighbours on the machine slow some code more than other code, a build lays it out
+ * anew, and a JIT compiles it differently in each run. */
+#include "compare/study.h"
+
+/* The chance of any false finding in a comparison, shared among the functions that are tested. */
+static const double FALSE_ALARMS = 0.01;
+enum { FEWEST_TESTS = 50, SAMPLES_TO_TEST = 16 };
+
+/* The spread of a function's cost between two runs, relative to that cost. */
+typedef struct {
+    double per_build; /* stays however much is recorded */
+    double per_run;   /* falls with more runs */
+    double passing;   /* falls with more runs, and with runs longer than SHORT_RUN_SECONDS */
+} usual_spread;
+
+static const usual_spread COMPILED = {0.02, 0.015, 0.04};
+static const usual_spread JUST_IN_TIME = {0.03, 0.06, 0.11};
+static const double SHORT_RUN_SECONDS = 10;
+static const double USUAL_SAMPLES_PER_SECOND = 1000;
+
+/* Defaults of --min-change. */
+static const double SAMPLED_MIN_CHANGE = 0.005;
+static const double EXACT_MIN_CHANGE = 0.01;
+
+/* The number of standard deviations that a normal variable passes, either way, with this chance. */
+static double deviations_for(double chance)
+{
+    double low = 0;
+    double high = 10;
+    for (int step = 0; step < 20; step++) {
+        double middle = (low + high) / 2;
+        *(erfc(middle / sqrt(2)) > chance ? &low : &high) = middle;
+    }
+    return high;
+}
+
+static bool runs_in_jit(const fr_study *study)
+{
+    const fr_profile *profile = study->profile;
+    double cost = 0;
+    for (uint32_t i = 0; i < profile->functions.count; i++) {
+        const fr_function *function = &profile->functions.at[i];
+        if (function->kind == FR_KIND_JIT || profile->frames.at[function->frame].style == FR_STYLE_SCRIPT)
+            cost += fr_larger(study->functions[study->ground->matching.match[i]].total);
+    }
+    return cost > 0.2 * study->total[FR_SIDE_BASE];
+}
+
+static double mean_seconds(const fr_study *study, fr_side side)
+{
+    const fr_side_facts *facts = &study->diff->sides[side];
+    double seconds = 0;
+    for (size_t i = 0; i < study->profile->runs.count; i++) {
+        if (study->runs[i].counts && study->profile->runs.at[i].side == side)
+            seconds += study->runs[i].seconds / facts->runs;
+    }
+    return seconds > 0 ? seconds : facts->samples / USUAL_SAMPLES_PER_SECOND;
+}
+
+static void set_spread(fr_study *study)
+{
+    const usual_spread *usual = study->jit ? &JUST_IN_TIME : &COMPILED;
+    double single = usual->per_build * usual->per_build;
+    double repeated = single;
+    for (int side = 0; side < 2; side++) {
+        double length = FR_MAX(mean_seconds(study, (fr_side)side) / SHORT_RUN_SECONDS, 1);
+        double half = (usual->per_run * usual->per_run + usual->passing * usual->passing / length) / 2;
+        single += half;
+        repeated += half / study->diff->sides[side].runs;
+    }
+    double seen = study->seen_spread * study->seen_spread;
+    double of_scale = study->diff->basis == FR_BASIS_SCALED ? study->speed_variance : 0;
+    study->spread = sqrt(FR_MAX(repeated, seen) + of_scale);
+    study->single_spread = sqrt(FR_MAX(single, seen) + of_scale);
+}
+
+/* In stored values. A size says nothing about a metric that is not in bytes. */
+static double threshold_value(const fr_study *study, fr_threshold threshold, double otherwise)
+{
+    if (!threshold.given || (threshold.in_bytes && !fr_is_in_bytes(study->profile, study->diff->metric)))
+        return otherwise;
+    return threshold.amount * (threshold.in_bytes ? 1 / fr_metric_amount(fr_study_metric(study), 1)
+                                                  : study->total[FR_SIDE_BASE]);
+}
+
+double fr_gate_value(const fr_study *study)
+{
+    return threshold_value(study, study->ground->options->fail_over, INFINITY);
+}
+
+/* By default a gate can see all that it is asked to stop. */
+static double find_min_effect(const fr_study *study)
+{
+    double whole = study->total[FR_SIDE_BASE] > 0 ? study->total[FR_SIDE_BASE]
+                                                  : study->total[FR_SIDE_HEAD] * study->diff->scale;
+    double usual = whole * (study->exact ? EXACT_MIN_CHANGE : SAMPLED_MIN_CHANGE);
+    return threshold_value(study, study->ground->options->min_change, fmin(usual, fr_gate_value(study)));
+}
+
+void fr_model_noise(fr_study *study)
+{
+    study->min_effect = find_min_effect(study);
+    double step = study->sample[FR_SIDE_BASE] * study->factor[FR_SIDE_BASE];
+    double least = FR_MAX(study->min_effect, SAMPLES_TO_TEST * step);
+    size_t tests = 0;
+    for (uint32_t function = 0; function < study->graph->function_count; function++) {
+        const fr_tally *tally = &study->functions[function];
+        tests += fr_larger(tally->self) >= least;
+        tests += fr_larger(fr_pair_minus(tally->total, tally->self)) >= least;
+    }
+    study->threshold = deviations_for(FALSE_ALARMS / (double)FR_MAX(tests, FEWEST_TESTS));
+    if (!study->exact) {
+        study->jit = runs_in_jit(study);
+        set_spread(study);
+    } else if (fr_str_ends(fr_profile_string(study->profile, fr_study_metric(study)->unit), "/minute")) {
+        study->spread =
+            COMPILED.passing; /* an exact amount per minute still varies with the machine's speed */
+    }
+}
+
+static double deviance_term(double seen, double expected)
+{
+    return seen > 0 ? 2 * seen * log(seen / expected) : 0;
+}
+
+double fr_counting_variance(const fr_study *study, fr_pair cost)
+{
+    if (study->exact)
+        return 0;
+    double base_step = study->sample[FR_SIDE_BASE] * study->factor[FR_SIDE_BASE];
+    double head_step = study->sample[FR_SIDE_HEAD] * study->factor[FR_SIDE_HEAD];
+    double base = cost.base / base_step;
+    double head = cost.head / head_step;
+    double pooled = (base + head) * base_step * head_step;
+    /* That is too hopeful about a few samples from much the shorter capture; the likelihood ratio is not. */
+    double expected_base = (base + head) * head_step / (base_step + head_step);
+    double deviance = deviance_term(base, expected_base) + deviance_term(head, base + head - expected_base);
+    return deviance > 1 ? fmax(pooled, fr_delta(cost) * fr_delta(cost) / deviance) : pooled;
+}
+
+double fr_model_variance(const fr_study *study, fr_pair cost)
+{
+    double stray = study->spread * fr_smaller(cost);
+    return fr_counting_variance(study, cost) + stray * stray;
+}
+
+bool fr_is_significant(const fr_study *study, fr_pair cost, double variance)
+{
+    /* Sums of equal figures can differ in their last bits. */
+    double rounding = 1e-12 * fr_larger(cost);
+    double size = fabs(fr_delta(cost));
+    return size > rounding && size + rounding >= study->min_effect &&
+           size * size >= study->threshold * study->threshold * variance;
+}
+
+double fr_detectable_growth(const fr_study *study, double cost)
+{
+    double growth = study->sample[FR_SIDE_HEAD] * study->factor[FR_SIDE_HEAD];
+    for (int step = 0; step < 30; step++)
+        growth = study->threshold * sqrt(fr_model_variance(study, (fr_pair){cost, cost + growth}));
+    return FR_MAX(growth, study->min_effect);
+}

@@ -1,0 +1,33 @@
+/* A Markdown summary that fits a pull request comment. Whatever comes from a capture stands in a code span.
+ *
+ * Lists stop when the page is full, and say what they left out. No row is longer than a few names of limited
+ * length, so the room that is kept free always holds the last row and the closing lines. */
+#pragma once
+
+#include "write/writers.h"
+
+typedef struct {
+    fr_buffer text;
+    const fr_report *report;
+    fr_arena arena;
+} fr_page;
+
+/* Whether a list that has `shown` rows, of at most `most`, may have another. */
+bool fr_page_has_room(const fr_page *page, size_t shown, size_t most);
+/* Ends a list, with a line such as "3 more findings are left out." if it was cut. */
+void fr_page_end_list(fr_page *page, size_t shown, size_t count, const char *what);
+/* Call before writing a table cell that may hold a '|', and give the result to fr_page_end_cell. */
+size_t fr_page_start_cell(fr_page *page);
+void fr_page_end_cell(fr_page *page, size_t start);
+void fr_page_name_cell(fr_page *page, fr_str name);
+/* A bar of up to ten characters for a part between 0 and 1. */
+void fr_page_bar(fr_page *page, double part);
+void fr_page_path(fr_page *page, const fr_str *names, const uint32_t *path, size_t length);
+void fr_page_open_details(fr_page *page, const char *summary);
+void fr_page_close_details(fr_page *page);
+/* The title, labels and links, and the warnings. */
+void fr_page_context(fr_page *page);
+void fr_page_warnings(fr_page *page);
+
+fr_status fr_page_diff(fr_page *page);
+fr_status fr_page_profile(fr_page *page);
