@@ -1,0 +1,34 @@
+/* What DTrace's and bpftrace's printed maps share: a record is some keys, frames a line each from the leaf
+ * down, and a total. Each distinct line is parsed once. */
+#pragma once
+
+#include "read/reader.h"
+
+/* Fills in a frame from its trimmed line, which it may point into. */
+typedef void fr_frame_parser_fn(fr_frame_text *out, fr_str line);
+
+/* Zeroed, with `reader` and `parse` set, it is ready. */
+typedef struct {
+    fr_reader *reader;
+    fr_frame_parser_fn *parse;
+    fr_strings lines;
+    fr_u32s frames;   /* of all distinct lines, each line's outermost first */
+    fr_u32s line_end; /* for each distinct line: where its frames end */
+    fr_u32s keys;     /* of the open record: frames */
+    fr_u32s stack;    /* of the open record: lines, leaf first */
+    fr_str process;   /* of the open record: its first key that is no number */
+} fr_aggregation;
+
+fr_status fr_aggregation_add_frame(fr_aggregation *map, fr_str line);
+/* A plain part of the key, such as a process name. These become the outermost frames. */
+fr_status fr_aggregation_add_key(fr_aggregation *map, fr_str text);
+/* Adds the open record, and starts the next. A total that is no number of 0 or more only warns. */
+fr_status fr_aggregation_close(fr_aggregation *map, const fr_metric_text *metric, fr_str total);
+/* Forgets the open record. */
+void fr_aggregation_drop(fr_aggregation *map);
+void fr_aggregation_free(fr_aggregation *map);
+
+static inline bool fr_aggregation_is_open(const fr_aggregation *map)
+{
+    return map->stack.count > 0 || map->keys.count > 0;
+}
