@@ -89,7 +89,7 @@ export function showFinding(store, finding) {
     order: order === "time" ? "name" : order,
     side: finding.status === "changed" ? side : "diff",
     zoom: { ...NO_ZOOM, path: finding.path },
-    ...selecting(finding.function),
+    ...selecting(finding.function ?? -1),
   });
 }
 

@@ -157,7 +157,7 @@ export function helpText({ profile }) {
       "unless you choose time order.",
     profile.view.diffs.length > 0
       ? "In a diff, a box is as wide as base and head together, so new and removed code both show. Grey is within " +
-        "noise. Red costs more and blue costs less, the stronger the larger the change. A solid outline is new " +
+        "noise. Colours, as in the legend, cost more or less, the stronger the larger the change. A solid outline is new " +
         "code and a dashed one is removed. A box's own interval counts sampling error alone; a finding has passed " +
         "the full test."
       : "Colours tell modules and functions apart. They do not measure anything.",

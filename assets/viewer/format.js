@@ -4,8 +4,6 @@
 
 /** @type {[number, string][]} */
 const TIME_UNITS = [
-  [3600e9, "h"],
-  [60e9, "min"],
   [1e9, "s"],
   [1e6, "ms"],
   [1e3, "µs"],
@@ -20,12 +18,12 @@ const NANOSECONDS_IN = new Map([
 
 /** @param {number} value  Not negative. */
 function threeDigits(value) {
-  return value >= 100 ? value.toFixed(0) : String(Number(value.toPrecision(3)));
+  return value >= 100 ? value.toFixed(0) : value.toPrecision(3);
 }
 
 /** @param {number} value  Not negative. */
 export function formatCount(value) {
-  if (value < 100) return threeDigits(value);
+  if (value < 100) return String(Number(value.toPrecision(3)));
   if (value >= 1e15) return value.toExponential(2).replace("+", "");
   if (value >= 1e12) return `${threeDigits(value / 1e12)} T`;
   if (value >= 1e9) return `${threeDigits(value / 1e9)} G`;
@@ -43,9 +41,8 @@ export function plural(count, noun) {
 /** @param {number} ns */
 export function formatDuration(ns) {
   if (!ns) return "0 s";
-  // 90 s reads better than 1.5 min.
-  const [size, unit] = TIME_UNITS.find(([length]) => ns >= (length > 1e9 ? 2 * length : length)) ?? [1, "ns"];
-  return `${threeDigits(ns / size)} ${unit}`;
+  const [size, unit] = TIME_UNITS.find(([length]) => ns >= length * 0.9995) ?? [1, "ns"];
+  return `${size > 1 ? threeDigits(ns / size) : formatCount(ns)} ${unit}`;
 }
 
 /**
@@ -67,7 +64,7 @@ export function formatRange([from, to]) {
 /** @param {number} bytes */
 export function formatBytes(bytes) {
   const power = Math.min(SIZE_UNITS.length - 1, Math.max(0, Math.floor(Math.log2(bytes) / 10)));
-  return `${threeDigits(bytes / 1024 ** power)} ${SIZE_UNITS[power]}`;
+  return `${power ? threeDigits(bytes / 1024 ** power) : formatCount(bytes)} ${SIZE_UNITS[power]}`;
 }
 
 /**

@@ -37,7 +37,7 @@ export function heapSeries({ heap, isBaseRun }, ofBase, mostSites) {
 
 /** @param {number} sizeClass */
 function sizeClassLabel(sizeClass) {
-  return sizeClass < 2 ? `${sizeClass} B` : `< ${formatBytes(2 ** sizeClass)}`;
+  return sizeClass < 2 ? `${sizeClass} B` : `< ${formatBytes(2 ** sizeClass).replace(/\.0+/, "")}`;
 }
 
 /**

@@ -104,8 +104,8 @@ export class Palette {
     const { changeScale, noiseColor } = this.view;
     const { dark, neutral } = this.theme;
     if (!step) return dark ? neutral : parseColor(noiseColor);
-    if (!dark) return parseColor(changeScale[Math.abs(step) - 1][step > 0 ? "more" : "less"]);
-    return mixColors(neutral, step > 0 ? 0xff7a59 : 0x5cb3ff, 0.1 + (0.9 * Math.abs(step)) / changeScale.length);
+    const color = parseColor(changeScale[(dark ? changeScale.length : Math.abs(step)) - 1][step > 0 ? "more" : "less"]);
+    return dark ? mixColors(neutral, color, 0.1 + (0.9 * Math.abs(step)) / changeScale.length) : color;
   }
 
   /** @param {number} fn */

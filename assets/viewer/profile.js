@@ -4,8 +4,9 @@ import { ByteReader, openSections, runningSum } from "./container.js";
 
 /**
  * @typedef {object} Finding
- * @property {number} function
+ * @property {number | null} function  Null for an even change over the whole program.
  * @property {number | null} caller
+ * @property {number | null} [callee]  The helper in which the change lies.
  * @property {string} status
  * @property {number} delta
  * @property {number | null} change  With its bounds, a fraction of the base total.

@@ -68,14 +68,21 @@ function findingsTable(store, { findings }) {
   const hasIntervals = figures.some(({ interval }) => interval);
   const rows = findings.map((finding, rank) => {
     const { share, interval, amount } = figures[rank];
-    const name = store.nameOf(finding.function);
+    const name = finding.function === null ? "(whole program)" : store.nameOf(finding.function);
+    const callee = finding.callee ?? -1;
     const callers = finding.path
       .slice(-5, -1)
       .map((fn) => store.nameOf(fn))
       .reverse();
     const tag = finding.status !== "changed" && el("span", "tag", finding.status);
     return [
-      button({ title: `Zoom to ${name}` }, () => showFinding(store, finding), tag, el("code", "", name)),
+      button(
+        { title: `Zoom to ${name}` },
+        () => showFinding(store, finding),
+        tag,
+        el("code", "", name),
+        callee >= 0 && el("span", "muted", ` in its calls of ${store.nameOf(callee)}`),
+      ),
       el("span", `with-bar ${finding.delta > 0 ? "more" : "less"}`, shareBar(Math.abs(finding.delta) / largest), share),
       ...(hasIntervals ? [interval] : []),
       amount,
@@ -98,7 +105,7 @@ function findingsTable(store, { findings }) {
  * @returns {Child[]}
  */
 function verdictOf(store, diff) {
-  const badge = el("span", `verdict ${diff.verdict}`, VERDICT_WORDS.get(diff.verdict) ?? diff.verdict);
+  const badge = el("span", `badge ${diff.verdict}`, VERDICT_WORDS.get(diff.verdict) ?? diff.verdict);
   return [
     el("p", "headline", badge, " ", ...withCodeSpans(diff.headline)),
     diff.remarks.length > 0 && el("p", "remarks", ...diff.remarks.flatMap((remark) => [...withCodeSpans(remark), " "])),

@@ -38,6 +38,13 @@ test("the bundle holds every statement of every module, unchanged", () => {
   assert.deepEqual(bundled.map(withoutPositions).sort(), statements.map(withoutPositions).sort());
 });
 
+test("the standalone SVG's script passes through the bundler unchanged too", () => {
+  const entry = join(ROOT, "assets/svg.js");
+  const [, ...bundled] = parse(bundle(entry), { ecmaVersion: 2022 }).body[0].expression.callee.body.body;
+  const { body } = parse(readFileSync(entry, "utf8"), { ecmaVersion: 2022, sourceType: "module" });
+  assert.deepEqual(bundled.map(withoutPositions), body.map(withoutPositions));
+});
+
 test("top-level names are unique, and no import renames one", () => {
   const names = statements.flatMap((node) => (node.declarations ?? [node]).flatMap(({ id }) => id?.name ?? []));
   assert.ok(names.length > 100);

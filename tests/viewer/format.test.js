@@ -13,15 +13,15 @@ import {
 test("amounts take the unit that suits them", () => {
   for (const [stored, metric, expected] of [
     [1234567, { unit: "nanoseconds" }, "1.23 ms"],
-    [90e9, { unit: "nanoseconds" }, "90 s"],
-    [720e9, { unit: "nanoseconds" }, "12 min"],
+    [90e9, { unit: "nanoseconds" }, "90.0 s"],
+    [999_900, { unit: "nanoseconds" }, "1.00 ms"],
     [0, { unit: "bytes" }, "0 B"],
-    [1000, { unit: "bytes" }, "1000 B"],
-    [3 * 2 ** 29, { unit: "bytes" }, "1.5 GiB"],
+    [1000, { unit: "bytes" }, "1,000 B"],
+    [3 * 2 ** 29, { unit: "bytes" }, "1.50 GiB"],
     [1234567, { unit: "samples" }, "1,234,567 samples"],
     [1, { unit: "samples" }, "1 sample"],
     [125, { unit: "samples", divisor: 100 }, "1.25 samples"],
-    [4.2e9, { unit: "count", label: "cycles" }, "4.2 G cycles"],
+    [4.2e9, { unit: "count", label: "cycles" }, "4.20 G cycles"],
     [2048, { unit: "bytes", countName: "widgets" }, "2,048 widgets"],
   ]) {
     assert.equal(formatAmount(stored, { divisor: 1, countName: "", ...metric }), expected);
