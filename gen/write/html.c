@@ -8,7 +8,7 @@
 
 enum { TITLE_COLUMNS = 500, GRAPH_PADDING = 4 };
 
-static void write_spans(fr_buffer *out, fr_str text)
+void fr_write_spans(fr_buffer *out, fr_str text)
 {
     while (text.size > 0) {
         bool is_code = false;
@@ -23,6 +23,7 @@ static void write_line(fr_buffer *out, const fr_picture *picture, fr_picture_lin
 {
     static const char *const openings[] = {
         [FR_LINE_SUBTITLE] = "<p class=\"subtitle\">",
+        [FR_LINE_CAUTION] = "<p class=\"message warning\"><b>Caution:</b> ",
         [FR_LINE_REMARK] = "<p>",
         [FR_LINE_SUMMARY] = "<p class=\"quiet\">",
         [FR_LINE_FILTER] = "<p class=\"message\"><b>Filter:</b> ",
@@ -34,8 +35,8 @@ static void write_line(fr_buffer *out, const fr_picture *picture, fr_picture_lin
         fr_buffer_printf(out, "<h2 class=\"verdict %s\">", fr_verdict_name(picture->diff->verdict));
     else
         fr_buffer_text(out, openings[line.role]);
-    if (line.role == FR_LINE_VERDICT || line.role == FR_LINE_REMARK)
-        write_spans(out, line.text);
+    if (fr_line_has_spans(line))
+        fr_write_spans(out, line.text);
     else
         fr_escape_xml(out, line.text);
 

@@ -126,8 +126,7 @@ static fr_status lay_out(fr_picture *picture)
 static fr_status index_findings(fr_picture *picture)
 {
     for (size_t i = picture->diff ? picture->diff->findings.count : 0; i-- > 0;) {
-        uint32_t function = picture->report->comparison->match[picture->diff->findings.at[i].function];
-        FR_TRY(fr_map_set(&picture->findings, function, (uint32_t)i));
+        FR_TRY(fr_map_set(&picture->findings, picture->diff->findings.at[i].function, (uint32_t)i));
     }
     return FR_OK;
 }
@@ -154,6 +153,7 @@ void fr_picture_free(fr_picture *picture)
     fr_layout_free(&picture->layout);
     fr_map_free(&picture->findings);
     fr_free(picture->lines.at);
+    fr_free(picture->finding_rows.at);
     fr_arena_free(&picture->arena);
 }
 

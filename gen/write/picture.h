@@ -15,7 +15,8 @@ enum { FR_PICTURE_MARGIN = 10, FR_LEGEND_ROW = 22 };
 
 typedef enum {
     FR_LINE_SUBTITLE,
-    FR_LINE_VERDICT, /* this and the next have names in Markdown code spans */
+    FR_LINE_VERDICT, /* this and the next two have names in Markdown code spans */
+    FR_LINE_CAUTION,
     FR_LINE_REMARK,
     FR_LINE_SUMMARY,
     FR_LINE_FILTER,
@@ -28,6 +29,18 @@ typedef struct {
     fr_line_role role;
     fr_str text; /* not escaped */
 } fr_picture_line;
+
+/* A row of the table of findings. Its texts are not escaped, and have names in Markdown code spans. */
+typedef struct {
+    const fr_finding *finding;
+    fr_figure change, interval, base, head;
+    fr_str culprit, callers;
+} fr_finding_row;
+
+static inline bool fr_line_has_spans(fr_picture_line line)
+{
+    return line.role >= FR_LINE_VERDICT && line.role <= FR_LINE_REMARK;
+}
 
 typedef struct {
     const fr_report *report;
@@ -48,7 +61,8 @@ typedef struct {
     fr_background background;
 
     fr_str title;
-    FR_VEC(fr_picture_line) lines; /* by role */
+    FR_VEC(fr_picture_line) lines;       /* by role */
+    FR_VEC(fr_finding_row) finding_rows; /* the first few */
     fr_arena arena;
 } fr_picture;
 
@@ -68,16 +82,12 @@ double fr_picture_change(const fr_picture *picture, fr_weight weight);
 
 /* picture_text.c */
 
-/* Fills `title` and `lines`. */
+/* Fills `title`, `lines` and `finding_rows`. */
 fr_status fr_picture_describe(fr_picture *picture);
 /* Escaped for XML, and shortened in the middle. */
 void fr_write_shortened(fr_buffer *out, fr_str text, size_t columns);
 /* Takes a code span, without its backticks, or the plain text before one off the front. */
 fr_str fr_take_span(fr_str *rest, bool *is_code);
-/* These are escaped: "+98 ms", "+4.9%", and "+3.6% to +6.2%" or nothing when there are no bounds. */
-void fr_write_signed_amount(fr_buffer *out, const fr_picture *picture, double amount);
-void fr_write_signed_percent(fr_buffer *out, double fraction);
-void fr_write_interval(fr_buffer *out, const fr_finding *finding);
 
 /* picture_frames.c */
 
@@ -85,6 +95,8 @@ void fr_write_interval(fr_buffer *out, const fr_finding *finding);
 fr_status fr_write_frames(fr_buffer *out, const fr_picture *picture, double top);
 /* About how many bytes a box with a tooltip takes. */
 size_t fr_frame_bytes(const fr_picture *picture, const fr_box *box);
+/* Only the figure is escaped. */
+void fr_write_figure(fr_buffer *out, const char *before, fr_figure figure, const char *after);
 /* ` name="12.5"` */
 void fr_write_pixels(fr_buffer *out, const char *name, double pixels);
 /* ` name="#rrggbb"` */

@@ -8,6 +8,7 @@
 #include "base/number.h"
 #include "base/sort.h"
 #include "base/utf8.h"
+#include "compare/wording.h"
 #include "layout/color.h"
 #include "layout/label.h"
 #include "write/picture.h"
@@ -99,29 +100,32 @@ static presence presence_of(const fr_picture *picture, const fr_box *box)
     return box->weight.head ? NEW : REMOVED;
 }
 
+void fr_write_figure(fr_buffer *out, const char *before, fr_figure figure, const char *after)
+{
+    fr_buffer_text(out, before);
+    fr_escape_xml(out, fr_str_of(figure.text));
+    fr_buffer_text(out, after);
+}
+
 static void write_change(fr_buffer *out, const fr_picture *picture, const fr_box *box)
 {
     static const char *const openings[] = {"\nChange: ", "\nNew: ", "\nRemoved: "};
-    if (box->weight.change == 0) {
+    double change = (double)box->weight.change * picture->stacks.unit;
+    if (change == 0) {
         fr_buffer_text(out, "\nNo change beyond noise");
         return;
     }
     fr_buffer_text(out, openings[presence_of(picture, box)]);
-    fr_write_signed_amount(out, picture, (double)box->weight.change * picture->stacks.unit);
-    if (!(picture->diff->base_total > 0))
-        return;
-    fr_buffer_text(out, ", ");
-    fr_write_signed_percent(out, fr_picture_change(picture, box->weight));
-    fr_buffer_text(out, " of the base total");
+    fr_write_figure(out, change > 0 ? "+" : "", fr_picture_amount(picture, change), "");
+    if (picture->diff->base_total > 0)
+        fr_write_figure(out, ", ", fr_figure_change(fr_picture_change(picture, box->weight)),
+                        " of the base total");
 
     uint32_t index = fr_map_get(&picture->findings, box->function);
     const fr_finding *finding = index == FR_NONE ? NULL : &picture->diff->findings.at[index];
-    if (finding && finding->low < finding->high) {
-        fr_buffer_printf(out, "\nFinding %u: ", index + 1);
-        fr_write_signed_percent(out, finding->change);
-        fr_buffer_text(out, " (");
-        fr_write_interval(out, finding);
-        fr_buffer_char(out, ')');
+    if (finding && fr_figure_interval(finding).text[0]) {
+        fr_write_figure(out, "\nThe finding as a whole: ", fr_figure_change(finding->change), "");
+        fr_write_figure(out, " (", fr_figure_interval(finding), ")");
     }
 }
 
@@ -145,19 +149,13 @@ static void write_tooltip(fr_buffer *out, const fr_picture *picture, const fr_bo
     fr_buffer_text(out, "<title>");
     fr_write_shortened(out, fr_picture_name(picture, box->function), picture->name_columns);
     if (picture->diff) {
-        fr_buffer_text(out, " (base ");
-        fr_escape_xml(out, fr_str_of(fr_picture_weight(picture, box->weight.base).text));
-        fr_buffer_text(out, ", head ");
-        fr_escape_xml(out, fr_str_of(fr_picture_weight(picture, box->weight.head).text));
-        fr_buffer_char(out, ')');
+        fr_write_figure(out, " (base ", fr_picture_weight(picture, box->weight.base), "");
+        fr_write_figure(out, ", head ", fr_picture_weight(picture, box->weight.head), ")");
         write_change(out, picture, box);
     } else {
         uint64_t weight = drawn_width(picture, box);
-        fr_buffer_text(out, " (");
-        fr_escape_xml(out, fr_str_of(fr_picture_weight(picture, weight).text));
-        fr_buffer_text(out, ", ");
-        fr_escape_xml(out, fr_str_of(fr_figure_percent(fr_picture_share(picture, weight)).text));
-        fr_buffer_char(out, ')');
+        fr_write_figure(out, " (", fr_picture_weight(picture, weight), "");
+        fr_write_figure(out, ", ", fr_figure_percent(fr_picture_share(picture, weight)), ")");
     }
     if (box->row > 0 && picture->standalone)
         write_source(out, &picture->profile->functions.at[box->function]);

@@ -1,14 +1,14 @@
 /* What is said around the graph, as plain lines that the page and the SVG each set in their own way. */
 #include "base/escape.h"
+#include "compare/wording.h"
 #include "layout/label.h"
 #include "write/picture.h"
 
-#include <math.h>
-
 #define DOT " \xC2\xB7 "
-#define MINUS "\xE2\x88\x92"
+#define CALLS " \xE2\x80\xBA "
 
 enum { MAX_LINES_OF_A_KIND = 8, MAX_LINE_COLUMNS = 2000, LABEL_COLUMNS = 80 };
+enum { MAX_FINDINGS = 12, PATH_CALLERS = 4, CALLER_COLUMNS = 40 };
 
 typedef struct {
     fr_picture *picture;
@@ -30,15 +30,19 @@ static fr_buffer *next_part(describer *words, const char *separator)
     return &words->line;
 }
 
+static fr_status keep_line(describer *words, fr_str *out)
+{
+    FR_TRY(words->line.status);
+    FR_TRY(fr_arena_copy(&words->picture->arena, out, fr_buffer_str(&words->line)));
+    words->line.size = 0;
+    return FR_OK;
+}
+
 static fr_status end_line(describer *words, fr_line_role role)
 {
     fr_picture_line line = {role};
-    FR_TRY(words->line.status);
-    if (words->line.size == 0)
-        return FR_OK;
-    FR_TRY(fr_arena_copy(&words->picture->arena, &line.text, fr_buffer_str(&words->line)));
-    words->line.size = 0;
-    return FR_PUSH(words->picture->lines, line);
+    FR_TRY(keep_line(words, &line.text));
+    return line.text.size > 0 ? FR_PUSH(words->picture->lines, line) : FR_OK;
 }
 
 static fr_status add_line(describer *words, fr_line_role role, fr_str text)
@@ -54,11 +58,12 @@ static fr_status add_rest(describer *words, fr_line_role role, size_t count)
     return end_line(words, role);
 }
 
-static fr_status add_lines(describer *words, fr_line_role role, const fr_str *lines, size_t count)
+static fr_status add_advice(describer *words)
 {
-    for (size_t i = 0; i < FR_MIN(count, MAX_LINES_OF_A_KIND); i++)
-        FR_TRY(add_line(words, role, lines[i]));
-    return add_rest(words, role, count);
+    const fr_profile *profile = words->picture->profile;
+    for (size_t i = 0; i < FR_MIN(profile->advice.count, MAX_LINES_OF_A_KIND); i++)
+        FR_TRY(add_line(words, FR_LINE_ADVICE, profile->advice.at[i]));
+    return add_rest(words, FR_LINE_ADVICE, profile->advice.count);
 }
 
 static fr_status add_messages(describer *words, fr_line_role role, fr_level level)
@@ -180,25 +185,59 @@ static fr_status add_caption(describer *words)
     return end_line(words, FR_LINE_CAPTION);
 }
 
+/* The nearest callers, outermost first. */
+static void add_callers(describer *words, const fr_finding *finding)
+{
+    size_t end = finding->path_length ? finding->path_length - 1 : 0;
+    size_t first = end - FR_MIN(end, PATH_CALLERS);
+    fr_buffer_text(&words->line, first > 0 ? FR_ELLIPSIS : "");
+    for (size_t i = first; i < end; i++)
+        fr_code_span(next_part(words, CALLS), fr_picture_name(words->picture, finding->path[i]),
+                     CALLER_COLUMNS);
+}
+
+static fr_status add_finding(describer *words, const fr_finding *finding)
+{
+    fr_picture *picture = words->picture;
+    fr_finding_row row = {finding, fr_figure_finding(picture->profile, picture->diff, finding),
+                          fr_figure_interval(finding), fr_picture_amount(picture, finding->base),
+                          fr_picture_amount(picture, finding->base + finding->delta)};
+    fr_word_culprit(&words->line, picture->report->comparison, finding);
+    FR_TRY(keep_line(words, &row.culprit));
+    add_callers(words, finding);
+    FR_TRY(keep_line(words, &row.callers));
+    return FR_PUSH(picture->finding_rows, row);
+}
+
+static fr_status add_verdict(describer *words, const fr_diff *diff)
+{
+    const fr_report *report = words->picture->report;
+    FR_TRY(add_line(words, FR_LINE_VERDICT, diff->headline));
+    for (size_t i = 0; i < diff->remarks.count; i++)
+        FR_TRY(
+            add_line(words, i < diff->caution_count ? FR_LINE_CAUTION : FR_LINE_REMARK, diff->remarks.at[i]));
+    fr_word_gate(&words->line, report->profile, diff, report->compare);
+    words->line.size = fr_str_trim_end(fr_buffer_str(&words->line)).size;
+    FR_TRY(end_line(words, FR_LINE_REMARK));
+    for (size_t i = 0; i < FR_MIN(diff->findings.count, MAX_FINDINGS); i++)
+        FR_TRY(add_finding(words, &diff->findings.at[i]));
+    return FR_OK;
+}
+
 static fr_status describe(describer *words)
 {
     fr_picture *picture = words->picture;
     const fr_profile *profile = picture->profile;
     fr_report_title(&words->line, picture->report);
-    FR_TRY(words->line.status);
-    FR_TRY(fr_arena_copy(&picture->arena, &picture->title, fr_buffer_str(&words->line)));
-    words->line.size = 0;
-
+    FR_TRY(keep_line(words, &picture->title));
     FR_TRY(add_line(words, FR_LINE_SUBTITLE, fr_profile_label(profile, "subtitle")));
-    if (picture->diff) {
-        FR_TRY(add_line(words, FR_LINE_VERDICT, picture->diff->headline));
-        FR_TRY(add_lines(words, FR_LINE_REMARK, picture->diff->remarks.at, picture->diff->remarks.count));
-    }
+    if (picture->diff)
+        FR_TRY(add_verdict(words, picture->diff));
     FR_TRY(add_summary(words));
     FR_TRY(add_messages(words, FR_LINE_FILTER, FR_FILTER_NOTE));
     FR_TRY(add_messages(words, FR_LINE_WARNING, FR_WARNING));
     FR_TRY(add_view_warnings(words));
-    FR_TRY(add_lines(words, FR_LINE_ADVICE, profile->advice.at, profile->advice.count));
+    FR_TRY(add_advice(words));
     return add_caption(words);
 }
 
@@ -244,31 +283,4 @@ fr_str fr_take_span(fr_str *rest, bool *is_code)
     if (*is_code && text.size > 2 && fr_str_starts(text, " ") && fr_str_ends(text, " "))
         return fr_str_take(fr_str_skip(text, 1), text.size - 2);
     return text;
-}
-
-static void write_signed(fr_buffer *out, double value, fr_figure magnitude)
-{
-    if (value != 0)
-        fr_buffer_text(out, value > 0 ? "+" : MINUS);
-    fr_escape_xml(out, fr_str_of(magnitude.text));
-}
-
-void fr_write_signed_amount(fr_buffer *out, const fr_picture *picture, double amount)
-{
-    write_signed(out, amount, fr_picture_amount(picture, fabs(amount)));
-}
-
-void fr_write_signed_percent(fr_buffer *out, double fraction)
-{
-    if (isfinite(fraction))
-        write_signed(out, fraction, fr_figure_percent(fabs(fraction)));
-}
-
-void fr_write_interval(fr_buffer *out, const fr_finding *finding)
-{
-    if (isfinite(finding->low) && isfinite(finding->high) && finding->low < finding->high) {
-        fr_write_signed_percent(out, finding->low);
-        fr_buffer_text(out, " to ");
-        fr_write_signed_percent(out, finding->high);
-    }
 }

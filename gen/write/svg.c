@@ -2,7 +2,6 @@
  *
  * From the top: the title and what is said of the capture, a diff's findings, the legend, a strip that the
  * script fills with its controls, the graph, the caption, and the notes. See templates/graph.svg. */
-#include "base/escape.h"
 #include "layout/color.h"
 #include "layout/label.h"
 #include "write/assets.h"
@@ -11,8 +10,9 @@
 
 #include <math.h>
 
-enum { MAX_FINDINGS = 10, MAX_NOTE_LINES = 40, MAX_WRAPPED_LINES = 6, CONTROLS_HEIGHT = 30, PADDING = 8 };
-enum { PLAIN_SIZE = 12, VERDICT_SIZE = 15, TITLE_SIZE = 18, FINDING_HEIGHT = 19 };
+enum { MAX_NOTE_LINES = 40, MAX_WRAPPED_LINES = 6, CONTROLS_HEIGHT = 30, PADDING = 8 };
+enum { PLAIN_SIZE = 12, VERDICT_SIZE = 15, TITLE_SIZE = 18 };
+enum { FINDING_HEIGHT = 19, FINDING_BASELINE = 13, MIN_CALLER_COLUMNS = 20 };
 
 /* SVG does not wrap text, and the font is the reader's. Few fonts are wider than this, in em. */
 #define CHARACTER_WIDTH 0.56
@@ -21,6 +21,7 @@ enum { PLAIN_SIZE = 12, VERDICT_SIZE = 15, TITLE_SIZE = 18, FINDING_HEIGHT = 19 
 typedef struct {
     fr_buffer text;
     double y;
+    fr_buffer words; /* a line that is being put together, not escaped */
 } block;
 
 typedef struct {
@@ -58,6 +59,12 @@ static void write_paragraph(block *to, const fr_picture *picture, fr_str text, i
     }
 }
 
+static void add_without_backticks(fr_buffer *out, fr_str text)
+{
+    for (bool is_code = false; text.size > 0;)
+        fr_buffer_add(out, fr_take_span(&text, &is_code));
+}
+
 static void write_line(block *to, const fr_picture *picture, fr_picture_line line)
 {
     static const struct {
@@ -66,6 +73,7 @@ static void write_line(block *to, const fr_picture *picture, fr_picture_line lin
     } looks[] = {
         [FR_LINE_SUBTITLE] = {"", "", PLAIN_SIZE + 1},
         [FR_LINE_VERDICT] = {"", " font-weight=\"600\"", VERDICT_SIZE},
+        [FR_LINE_CAUTION] = {"Caution: ", " font-weight=\"600\"", PLAIN_SIZE},
         [FR_LINE_REMARK] = {"", "", PLAIN_SIZE},
         [FR_LINE_SUMMARY] = {"", " opacity=\"0.72\"", PLAIN_SIZE},
         [FR_LINE_FILTER] = {"Filter: ", " opacity=\"0.72\"", PLAIN_SIZE},
@@ -73,72 +81,69 @@ static void write_line(block *to, const fr_picture *picture, fr_picture_line lin
         [FR_LINE_ADVICE] = {"Advice: ", "", PLAIN_SIZE},
         [FR_LINE_CAPTION] = {"", " opacity=\"0.72\"", PLAIN_SIZE - 1},
     };
-    fr_buffer words = {0};
-    fr_buffer_text(&words, looks[line.role].opening);
-    if (line.role != FR_LINE_VERDICT && line.role != FR_LINE_REMARK)
-        fr_buffer_add(&words, line.text);
+    to->words.size = 0;
+    fr_buffer_text(&to->words, looks[line.role].opening);
+    if (fr_line_has_spans(line))
+        add_without_backticks(&to->words, line.text);
     else
-        for (bool is_code = false; line.text.size > 0;)
-            fr_buffer_add(&words, fr_take_span(&line.text, &is_code));
-    write_paragraph(to, picture, fr_buffer_str(&words), looks[line.role].size, looks[line.role].attributes);
-    if (words.status != FR_OK)
-        to->text.status = words.status;
-    fr_buffer_free(&words);
+        fr_buffer_add(&to->words, line.text);
+    write_paragraph(to, picture, fr_buffer_str(&to->words), looks[line.role].size,
+                    looks[line.role].attributes);
 }
 
-/* Tells the script where to zoom: to the frame of the function that changed most. */
-static void write_target(fr_buffer *out, const fr_picture *picture, const fr_finding *finding)
+/* Where the script zooms to: of the finding's frames, the one that changed most. FR_NONE when none is drawn.
+ */
+static uint32_t box_of(const fr_picture *picture, const fr_finding *finding)
 {
-    const uint32_t *match = picture->report->comparison->match;
     const fr_box *boxes = picture->layout.boxes.at;
-    size_t best = 0;
+    bool any_caller = finding->caller == FR_NONE || picture->view->reverse;
+    uint32_t best = FR_NONE;
     double most = -INFINITY;
-    for (size_t i = 1; i < picture->layout.boxes.count; i++) {
+    for (uint32_t i = 0; i < picture->layout.boxes.count; i++) {
         double change = (double)boxes[i].weight.change * (finding->delta > 0 ? 1 : -1);
-        if (boxes[i].function == match[finding->function] && change > most) {
+        if (boxes[i].function == finding->function && change > most &&
+            (any_caller || boxes[boxes[i].parent].function == finding->caller)) {
             best = i;
             most = change;
         }
     }
-    if (best > 0)
-        fr_buffer_printf(out, " data-finding=\"%zu\"", best);
+    return best;
 }
 
-static void write_finding(block *to, const fr_picture *picture, const fr_finding *finding)
+static void write_finding(block *to, const fr_picture *picture, const fr_finding_row *row)
 {
-    enum { CHANGE_END = 72, INTERVAL_START = 84, DELTA_END = 300, NAME_START = 314 };
-    static const char *const statuses[] = {"", " (new)", " (removed)"};
+    enum { CHANGE_START = 28, CULPRIT_START = 186, EXACT_CULPRIT_START = 100 };
     fr_buffer *out = &to->text;
-    double baseline = to->y + 13;
+    const fr_finding *finding = row->finding;
     double change = isnan(finding->change) ? copysign(INFINITY, finding->delta) : finding->change;
-    size_t columns = columns_in(picture->width - NAME_START, PLAIN_SIZE);
-    uint32_t caller = finding->path_length > 1 ? finding->path[finding->path_length - 2] : FR_NONE;
+    double culprit_start = row->interval.text[0] ? CULPRIT_START : EXACT_CULPRIT_START;
+    size_t columns = columns_in(picture->width - culprit_start, PLAIN_SIZE);
+    uint32_t box = box_of(picture, finding);
 
     fr_buffer_text(out, "<g");
-    write_target(out, picture, finding);
+    if (box != FR_NONE)
+        fr_buffer_printf(out, " data-finding=\"%u\"", box);
     fr_buffer_printf(out, "><path d=\"M%d %gh11v11h-11z\"", FR_PICTURE_MARGIN, to->y + 3);
     fr_write_paint(out, "fill", fr_change_color(change, picture->view));
     fr_buffer_text(out, "/>");
-    open_text(to, CHANGE_END, baseline);
-    fr_buffer_text(out, " text-anchor=\"end\" font-weight=\"600\">");
-    fr_write_signed_percent(out, finding->change);
+    open_text(to, CHANGE_START, to->y + FINDING_BASELINE);
+    fr_write_figure(out, "><tspan font-weight=\"600\">", row->change, "</tspan>");
+    if (row->interval.text[0])
+        fr_write_figure(out, " (", row->interval, ")");
     fr_buffer_text(out, "</text>");
-    open_text(to, INTERVAL_START, baseline);
-    fr_buffer_text(out, " opacity=\"0.72\">");
-    fr_write_interval(out, finding);
-    fr_buffer_text(out, "</text>");
-    open_text(to, DELTA_END, baseline);
-    fr_buffer_text(out, " text-anchor=\"end\">");
-    fr_write_signed_amount(out, picture, finding->delta);
-    fr_buffer_text(out, "</text>");
-    open_text(to, NAME_START, baseline);
-    fr_buffer_text(out, "><tspan font-weight=\"600\">");
-    fr_write_shortened(out, fr_picture_name(picture, finding->function), columns / 2);
-    fr_buffer_printf(out, "</tspan>%s", statuses[finding->status]);
-    if (finding->caller != FR_NONE || caller != FR_NONE) {
-        fr_buffer_text(out, finding->caller != FR_NONE ? " only under " : " called from ");
-        caller = finding->caller != FR_NONE ? finding->caller : caller;
-        fr_write_shortened(out, fr_picture_name(picture, caller), columns / 4);
+
+    to->words.size = 0;
+    add_without_backticks(&to->words, row->culprit);
+    size_t culprit_size = to->words.size;
+    open_text(to, culprit_start, to->y + FINDING_BASELINE);
+    fr_buffer_text(out, ">");
+    fr_write_shortened(out, fr_buffer_str(&to->words), columns);
+    if (row->callers.size > 0 && culprit_size + MIN_CALLER_COLUMNS < columns) {
+        to->words.size = 0;
+        add_without_backticks(&to->words, row->callers);
+        fr_buffer_text(out, "<tspan dx=\"8\" fill-opacity=\"0.72\"> in ");
+        fr_write_shortened(out, fr_buffer_str(&to->words), columns - culprit_size - sizeof " in ");
+        fr_buffer_text(out, "</tspan>");
     }
     fr_buffer_text(out, "</text></g>\n");
     to->y += FINDING_HEIGHT;
@@ -146,16 +151,16 @@ static void write_finding(block *to, const fr_picture *picture, const fr_finding
 
 static void write_findings(block *to, const fr_picture *picture)
 {
-    size_t count = picture->diff ? picture->diff->findings.count : 0;
+    size_t count = picture->finding_rows.count;
     if (count == 0)
         return;
     to->y += PADDING;
     fr_buffer_printf(&to->text, "<g id=\"findings\" font-size=\"%d\">\n", PLAIN_SIZE);
-    for (size_t i = 0; i < FR_MIN(count, MAX_FINDINGS); i++)
-        write_finding(to, picture, &picture->diff->findings.at[i]);
-    if (count > MAX_FINDINGS) {
-        open_text(to, FR_PICTURE_MARGIN, to->y + 13);
-        fr_buffer_printf(&to->text, ">and %zu more</text>\n", count - MAX_FINDINGS);
+    for (size_t i = 0; i < count; i++)
+        write_finding(to, picture, &picture->finding_rows.at[i]);
+    if (picture->diff->findings.count > count) {
+        open_text(to, FR_PICTURE_MARGIN, to->y + FINDING_BASELINE);
+        fr_buffer_printf(&to->text, ">and %zu more</text>\n", picture->diff->findings.count - count);
         to->y += FINDING_HEIGHT;
     }
     fr_buffer_text(&to->text, "</g>\n");
@@ -173,7 +178,7 @@ static void write_notes(block *to, const fr_picture *picture)
     write_paragraph(to, picture, fr_str_of(rest.size > 0 ? FR_ELLIPSIS : ""), PLAIN_SIZE, "");
 }
 
-static fr_status write_blocks(sheet *page)
+static void write_blocks(sheet *page)
 {
     const fr_picture *picture = &page->picture;
     block *heading = &page->heading;
@@ -196,8 +201,17 @@ static fr_status write_blocks(sheet *page)
         write_line(&page->footer, picture, picture->lines.at[line]);
     write_notes(&page->footer, picture);
     page->footer.y += PADDING;
-    FR_TRY(heading->text.status);
-    return page->footer.text.status;
+}
+
+static fr_status block_status(const block *written)
+{
+    return written->words.status != FR_OK ? written->words.status : written->text.status;
+}
+
+static void free_block(block *written)
+{
+    fr_buffer_free(&written->text);
+    fr_buffer_free(&written->words);
 }
 
 static fr_status fill_attributes(fr_buffer *out, const void *context)
@@ -236,7 +250,9 @@ static fr_status fill_stops(fr_buffer *out, const void *context)
 static fr_status write_sheet(fr_buffer *out, const fr_report *report, sheet *page)
 {
     FR_TRY(fr_picture_prepare(&page->picture, report, true));
-    FR_TRY(write_blocks(page));
+    write_blocks(page);
+    FR_TRY(block_status(&page->heading));
+    FR_TRY(block_status(&page->footer));
     const fr_slot slots[] = {
         {"version", .text = FR_STR(FR_VERSION)},
         {"script", .text = fr_asset_svg_script},
@@ -255,7 +271,7 @@ fr_status fr_write_svg(fr_buffer *out, const fr_report *report)
     sheet page = {0};
     fr_status status = write_sheet(out, report, &page);
     fr_picture_free(&page.picture);
-    fr_buffer_free(&page.heading.text);
-    fr_buffer_free(&page.footer.text);
+    free_block(&page.heading);
+    free_block(&page.footer);
     return status;
 }

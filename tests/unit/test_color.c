@@ -30,7 +30,8 @@ TEST(labels_are_readable_on_every_colour)
 
 TEST(a_colour_follows_from_module_and_name_alone)
 {
-    fr_function function = {.name = FR_STR("parse"), .module = FR_STR("libjson.so"), .category = FR_CATEGORY_LIBRARY};
+    fr_function function = {
+        .name = FR_STR("parse"), .module = FR_STR("libjson.so"), .category = FR_CATEGORY_LIBRARY};
     fr_function moved = function;
     moved.file = FR_STR("other.c");
     moved.line = moved.frame = 7;
