@@ -13,6 +13,10 @@ static fr_status parse_line(fr_aggregation *map, fr_str line)
         more = fr_symbol_next_part(&frame.symbol, &rest);
         FR_TRY(fr_profile_add_frame(map->reader->profile, &id, &frame));
         FR_TRY(FR_PUSH(map->frames, id));
+        fr_frame_text twin = frame;
+        twin.kind = FR_KIND_KERNEL;
+        FR_TRY(fr_profile_add_frame(map->reader->profile, &id, &twin));
+        FR_TRY(FR_PUSH(map->kernel_frames, id));
     }
     return FR_PUSH(map->line_end, (uint32_t)map->frames.count);
 }
@@ -32,7 +36,7 @@ fr_status fr_aggregation_add_frame(fr_aggregation *map, fr_str line)
     FR_TRY(fr_strings_add(&map->lines, &id, line));
     if (id == map->line_end.count)
         FR_TRY(parse_line(map, line));
-    return FR_PUSH(map->stack, id);
+    return FR_PUSH(map->stack, (fr_stack_line){id});
 }
 
 fr_status fr_aggregation_add_key(fr_aggregation *map, fr_str text)
@@ -57,9 +61,10 @@ static fr_status add_record(fr_aggregation *map, const fr_metric_text *metric, f
                                  map->process));
     FR_TRY(fr_profile_add_path(reader->profile, &sample.node, map->keys.at, map->keys.count));
     for (size_t i = map->stack.count; i-- > 0;) {
-        uint32_t line = map->stack.at[i];
+        uint32_t line = map->stack.at[i].line;
+        const uint32_t *frames = map->stack.at[i].in_kernel ? map->kernel_frames.at : map->frames.at;
         uint32_t start = line > 0 ? map->line_end.at[line - 1] : 0;
-        FR_TRY(fr_profile_add_path(reader->profile, &sample.node, &map->frames.at[start],
+        FR_TRY(fr_profile_add_path(reader->profile, &sample.node, &frames[start],
                                    map->line_end.at[line] - start));
     }
     return fr_profile_add_sample(reader->profile, &sample);
@@ -86,6 +91,7 @@ void fr_aggregation_free(fr_aggregation *map)
 {
     fr_strings_free(&map->lines);
     fr_free(map->frames.at);
+    fr_free(map->kernel_frames.at);
     fr_free(map->line_end.at);
     fr_free(map->keys.at);
     fr_free(map->stack.at);

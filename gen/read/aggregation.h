@@ -7,15 +7,21 @@
 /* Fills in a frame from its trimmed line, which it may point into. */
 typedef void fr_frame_parser_fn(fr_frame_text *out, fr_str line);
 
+typedef struct {
+    uint32_t line;
+    bool in_kernel;
+} fr_stack_line;
+
 /* Zeroed, with `reader` and `parse` set, it is ready. */
 typedef struct {
     fr_reader *reader;
     fr_frame_parser_fn *parse;
     fr_strings lines;
     fr_u32s frames;   /* of all distinct lines, each line's outermost first */
+    fr_u32s kernel_frames; /* the same, as the kernel's */
     fr_u32s line_end; /* for each distinct line: where its frames end */
     fr_u32s keys;     /* of the open record: frames */
-    fr_u32s stack;    /* of the open record: lines, leaf first */
+    FR_VEC(fr_stack_line) stack; /* of the open record, leaf first */
     fr_str process;   /* of the open record: its first key that is no number */
 } fr_aggregation;
 

@@ -14,6 +14,7 @@ typedef struct {
     fr_aggregation map;
     fr_strings names; /* of the maps that have stacks */
     fr_buffer name;   /* of the open record's map */
+    size_t stack_start; /* in map.stack, of the key's latest stack */
     bool in_record, in_histogram;
     bool has_stack; /* the open record has one, perhaps empty */
 } bpftrace_reader;
@@ -118,9 +119,25 @@ static fr_status close_record(bpftrace_reader *bpf, fr_str total)
     return fr_aggregation_close(&bpf->map, &metric, total);
 }
 
+/* Nothing says which stack is the kernel's, but on Linux that one starts at one of a few entry points. */
+static void end_stack(bpftrace_reader *bpf)
+{
+    static const char *const entries[] = {"entry_SYSCALL", "entry_SYSENTER", "entry_INT80", "asm_exc_",
+                                          "asm_sysvec_", "asm_common_interrupt", "ret_from_fork",
+                                          "secondary_startup_64", "common_startup_64", "el0t_64_", "el0_sync",
+                                          "__secondary_switched", "__primary_switched"};
+    fr_aggregation *map = &bpf->map;
+    size_t end = map->stack.count;
+    bool in_kernel = end > bpf->stack_start && fr_str_starts_any(map->lines.list.at[map->stack.at[end - 1].line],
+                                                                 entries, FR_LENGTH(entries));
+    for (; bpf->stack_start < end; bpf->stack_start++)
+        map->stack.at[bpf->stack_start].in_kernel = in_kernel;
+}
+
 /* The text between two stacks, or at either end of the key. An empty part is where a stack stands. */
 static fr_status read_key_text(bpftrace_reader *bpf, fr_str text)
 {
+    end_stack(bpf);
     fr_split end = fr_str_split_last(text, ']');
     bool closes = end.found && fr_str_cut_prefix(&end.after, ":");
     fr_split parts = {.after = closes ? end.before : text, .found = true};
@@ -141,6 +158,7 @@ static fr_status open_record(bpftrace_reader *bpf, fr_str name, fr_str rest)
     fr_aggregation_drop(&bpf->map);
     bpf->in_record = true;
     bpf->has_stack = false;
+    bpf->stack_start = 0;
     bpf->name.size = 0;
     fr_buffer_add(&bpf->name, name);
     FR_TRY(bpf->name.status);

@@ -1,0 +1,64 @@
+"""Files that are no capture we read are refused by name."""
+
+import bz2
+import io
+import lzma
+import tarfile
+import zipfile
+
+from support import PROGRAM, CommandTest
+
+
+def archives():
+    zipped, tarred = io.BytesIO(), io.BytesIO()
+    with zipfile.ZipFile(zipped, "w") as archive:
+        archive.writestr("a.folded", "a;b 1\n" * 9)
+    with tarfile.open(fileobj=tarred, mode="w:gz") as archive:
+        member = tarfile.TarInfo("a.folded")
+        member.size = 54
+        archive.addfile(member, io.BytesIO(b"a;b 1\n" * 9))
+    return [("unzip", zipped.getvalue()), ("tar -xf", tarred.getvalue()),
+            ("xz -dc", lzma.compress(b"a 1\n")), ("bzip2 -dc", bz2.compress(b"a 1\n"))]
+
+
+CASES = [
+    ("jfrconv", b"FLR\0\0\2\0\1" + bytes(40)),
+    ("mojo2austin", b"MOJ\3\1austin\0"),
+    ("pprof -proto", bytes(8) + b"\3" + bytes(31)),
+    ("dotnet-trace convert", b"Nettrace\x14\0\0\0"),
+    ("Java heap dump", b"JAVA PROFILE 1.0.2\0"),
+    ("Go execution trace", b"go 1.22 trace\0\0\0"),
+    ("debug=1", "goroutine profile: total 4\n1 @ 0x1 0x2\n"),
+    ("Chrome trace", '{"traceEvents":[{"args":{"data":{"cpuProfile":{"nodes":[{"callFrame":{}}]}}}}]}'),
+    ("Chrome trace", '[\n{"pid":1,"ph":"X"},\n{"pid":1,"ph":"X"}]'),
+    ("--heap-prof", '{"snapshot":{"meta":{"node_fields":["type"]}},\n"nodes":[1,2],"samples":[]}'),
+    ("V8 log", "v8-version,11,3,244,8,-node.16,0\ntick,0x1,5,0,0x0,6\n"),
+    ("V8 log", '{"code":[{"name":"a","timestamp":0}],"ticks":[]}'),
+    ("Firefox Profiler", '{"meta":{"interval":1,"stackwalk":1},"threads":[]}'),
+    ("callgrind", "# callgrind format\nversion: 1\nevents: Ir\nfn=main\n16 20\n"),
+    ("callgrind", "version: 1\ncreator: xdebug 3\n\nevents: Time Memory\n\nfl=(1) a.php\nfn=(1) f\n2 30 0\n"),
+    ("perf report", "# Samples: 3K of event 'cpu-clock'\n#\n# Overhead  Command\n    9.1%  app\n"),
+    ("SVG", '<?xml version="1.0" standalone="no"?>\n<svg version="1.1">\n</svg>\n'),
+    ("web page", "<!DOCTYPE html>\n<title>Sign in</title>\n"),
+    ("JSON, but not", '{\n "nodes": [{"id": 1}],\n "size": 3\n}\n'),
+    ("JSON, but not", '{"level":30}\n{"level":40}\n'),
+    ("JSON, but not", "{}"),
+    *archives(),
+]
+
+
+class ForeignTest(CommandTest):
+    def test_each_is_named(self):
+        for words, content in CASES:
+            with self.subTest(words):
+                message = self.refused(self.write("input", content))
+                self.assertIn("input: this is ", message)
+                self.assertIn(words, message)
+
+    def test_a_program_is_named(self):
+        self.assertIn("perf record", self.refused(PROGRAM))
+
+    def test_folded_text_that_looks_alike_is_read(self):
+        for text in ("MOJO;run 1\n", "<svg>;draw 1\n", '{"level":30}\na;b 1\n', "<module>;events: x 1\n"):
+            with self.subTest(text):
+                self.assertEqual(self.json(stdin=text)["captures"][0]["format"], "folded")

@@ -1,0 +1,170 @@
+"""Reading and writing pprof. Go's own pprof is the judge of what we write."""
+
+import gzip
+import re
+import subprocess
+
+from support import DATA, CommandTest, function, totals
+
+GO_CPU = DATA / "pprof" / "go-cpu.pb.gz"
+GO_HEAP = DATA / "pprof" / "go-heap.pb.gz"
+ORDERS = DATA / "cpuprofile" / "orders.cpuprofile"
+
+
+def varint(number):
+    number %= 2**64
+    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
+
+
+def message(*fields):
+    """Each field is (number, value). A value is a number or bytes."""
+    return b"".join(varint(number << 3) + varint(value) if isinstance(value, int)
+                    else varint(number << 3 | 2) + varint(len(value)) + value for number, value in fields)
+
+
+STRINGS = ["", "a", "b", "count", "main", "work", "inlined", "pprof::base", "true", "/lib/libx.so", "_ZN2ns1fEi"]
+TYPES = [(1, message((1, 1), (2, 3))), (1, message((1, 2), (2, 3)))]
+TABLES = [
+    (3, message((1, 5), (2, 0x1000), (4, 0x200), (5, 9))),
+    (4, message((1, 100), (4, message((1, 10))))),
+    (4, message((1, 2**40), (4, message((1, 30))), (4, message((1, 20))))),
+    (4, message((1, 7), (2, 5), (3, 0x1010))),
+    (4, message((1, 8), (4, message((1, 40))))),
+    *[(5, message((1, number), (2, name))) for number, name in ((10, 4), (20, 5), (30, 6), (40, 10))],
+    *[(6, text.encode()) for text in STRINGS],
+]
+
+
+def sample(locations, values, *more):
+    return (2, message(*[(1, number) for number in locations], (2, b"".join(map(varint, values))), *more))
+
+
+def profile(*fields):
+    return message(*TYPES, *fields, *TABLES)
+
+
+def costs(report):
+    return sorted((row["name"], sorted(row["self"].items()), sorted(row["total"].items()))
+                  for row in report["functions"])
+
+
+class ReadPprofTest(CommandTest):
+    def test_go_cpu(self):
+        report = self.json(GO_CPU)
+        self.assertEqual(report["captures"][0]["format"], "pprof")
+        self.assertEqual(totals(report), {"samples": 144, "cpu": 1_440_000_000})
+        self.assertEqual(function(report, "main.fib")["self"]["cpu"], 350_000_000)
+        self.assertEqual(function(report, "main.mix")["total"]["cpu"], 350_000_000)
+
+    def test_go_heap(self):
+        self.assertEqual(totals(self.json(GO_HEAP)), {"alloc_objects": 1271731, "alloc_space": 207852650,
+                                                      "inuse_objects": 98, "inuse_space": 10273629})
+
+    def test_the_default_is_the_named_type_or_else_the_last(self):
+        one = sample([2**40, 100], [1, 2])
+        self.assertEqual(self.stacks(stdin=profile(one)), {"main;work;inlined": 2})
+        self.assertEqual(self.stacks(stdin=profile(one, (14, 1))), {"main;work;inlined": 1})
+
+    def test_any_order_and_unknown_fields(self):
+        unknown = varint(99 << 3 | 1) + bytes(8) + varint(98 << 3 | 5) + bytes(4)
+        data = message(*TABLES, sample([100], [1, 2], (77, b"x")), *TYPES) + unknown
+        self.assertEqual(self.stacks(stdin=data), {"main": 2})
+
+    def test_recognised_when_samples_fill_the_head(self):
+        data = message(*[sample([100], [1, 1])] * 50_000, *TYPES, *TABLES)
+        self.assertEqual(self.stacks(stdin=data), {"main": 50_000})
+
+    def test_addresses_and_mangled_names(self):
+        data = profile(sample([7, 8], [1, 1]))
+        self.assertEqual(sorted(row["name"] for row in self.json(stdin=data)["functions"]), ["[libx.so]", "ns::f"])
+
+    def test_a_type_with_negative_values_is_left_out_aloud(self):
+        report = self.json(stdin=profile(sample([100], [3, 5]), sample([8], [1, -2])))
+        self.assertEqual(totals(report), {"a": 4})
+        self.assertIn("sample type b, which has negative values", report["warnings"][0]["message"])
+        self.assertIn("flamereport diff", self.refused(stdin=profile(sample([100], [-3, -5]))))
+
+    def test_a_diff_base_file_has_two_sides(self):
+        data = profile(sample([100], [3, 5]), sample([100], [-1, -2], (3, message((1, 7), (2, 8)))))
+        self.assertEqual(self.stacks(stdin=data), {"main": 5})
+        report = self.json("diff", self.write("both.pb", data))
+        self.assertEqual((report["base"]["total"], report["head"]["total"]), (2, 5))
+
+    def test_faults_are_refused_with_a_position(self):
+        good = sample([100], [1, 1])
+        cases = {
+            "the location 9, but no location": profile(sample([9], [1, 1])),
+            "the function 9, but no function": profile(good, (4, message((1, 1), (4, message((1, 9)))))),
+            "a second function has the id 10": profile(good, (5, message((1, 10)))),
+            "string 99 is used": profile(good, (14, 99)),
+            "has 1 values, but there are 2": profile(sample([100], [1])),
+            "malformed protobuf": profile(good) + b"\x0f",
+            "malformed list": profile((2, message((2, b"\x80")))),
+            "field 2 has the wrong type": profile((2, 1)),
+            "first string is not empty": profile(good, (6, b"x")),
+            "cut short": profile(good)[:-3],
+        }
+        for cause, data in cases.items():
+            with self.subTest(cause):
+                self.assertRegex(self.refused(self.write("p.pb", data)), rf"p\.pb: byte \d+: .*{cause}")
+        self.assertIn("cut short", self.refused(stdin=GO_CPU.read_bytes()[:2000]))
+
+
+class WritePprofTest(CommandTest):
+    def go_top(self, path, metric, unit):
+        """Go's total, and its {function: (self, total)}."""
+        text = subprocess.run(["go", "tool", "pprof", "-top", "-nodefraction=0", f"-sample_index={metric}",
+                               f"-unit={unit}", path], cwd=self.dir, capture_output=True, text=True, check=True).stdout
+        rows = re.findall(r"^ *(\d+)\S* +\S+% +\S+% +(\d+)\S* +\S+% +(.*?)(?: \((?:partial-)?inline\))?$", text, re.M)
+        return int(re.search(r"% of (\d+)\S* total", text)[1]), {name: (int(a), int(b)) for a, b, name in rows}
+
+    def test_go_reads_the_same_figures_from_ours_as_from_its_own(self):
+        for source, metric, unit in ((GO_CPU, "cpu", "ns"), (GO_CPU, "samples", "count"),
+                                     (GO_HEAP, "alloc_space", "B"), (GO_HEAP, "inuse_objects", "count")):
+            with self.subTest(metric):
+                self.run_program(source, "-o", "ours.pb.gz")
+                total, rows = self.go_top("ours.pb.gz", metric, unit)
+                self.assertEqual(total, totals(self.json(source))[metric])
+                self.assertGreater(len(rows), 3)
+                self.assertEqual((total, rows), self.go_top(source, metric, unit))
+
+    def test_go_reads_other_formats_through_us(self):
+        self.run_program(ORDERS, "-o", "node.pb.gz")
+        total, rows = self.go_top("node.pb.gz", "samples", "count")
+        self.assertEqual((total, rows["handleBatch"]), (622, (4, 488)))
+        self.run_program("-o", "empty.pb.gz", stdin="a;b 2\n 3\n")
+        self.assertEqual(self.go_top("empty.pb.gz", "samples", "count"), (5, {"a": (0, 2), "b": (2, 2)}))
+
+    def test_round_trip(self):
+        for source in (GO_CPU, GO_HEAP, DATA / "bpftrace" / "copy.txt"):
+            with self.subTest(source.name):
+                self.run_program(source, "-o", "out.pb.gz")
+                before, after = self.json(source), self.json("out.pb.gz")
+                self.assertEqual(after["metrics"], before["metrics"])
+                self.assertEqual(costs(after), costs(before))
+
+    def test_threads_and_sample_counts_survive(self):
+        text = "".join(f"app 7/{tid} 1.00000{tid}: 250 cpu-clock:\n\t10 {name} (/bin/app)\n\n"
+                       for tid, name in ((7, "a"), (8, "b"), (8, "b")))
+        self.run_program("-o", "out.pb.gz", stdin=text)
+        self.assertEqual(totals(self.json("out.pb.gz")), {"samples": 3, "cpu-clock": 750})
+        self.assertEqual(self.stacks("out.pb.gz", "--thread", "8"), {"app;b": 500})
+
+    def test_fractions_of_samples_survive(self):
+        self.run_program("-o", "out.pb.gz", stdin="a 0.25\nb 1.5\n")
+        self.assertEqual(self.stacks("out.pb.gz"), {"a": 0.25, "b": 1.5})
+
+    def test_a_diff_is_written_as_its_head(self):
+        self.run_program("diff", self.write("base", "a 5\ngone 1\n"), self.write("head", "a 7\n"), "-o", "out.pb.gz")
+        self.assertEqual(self.stacks("out.pb.gz"), {"a": 7})
+        self.assertNotIn(b"gone", gzip.decompress((self.dir / "out.pb.gz").read_bytes()))
+
+    def test_the_bytes_hold_no_time_and_only_utf8(self):
+        first, second = (self.run_program("--format", "pprof", stdin=b"a\xff 1\n").stdout for _ in range(2))
+        self.assertEqual(first, second)
+        self.assertEqual(first[4:8], bytes(4))
+        self.assertIn("a\ufffd".encode(), gzip.decompress(first))
+
+    def test_a_total_beyond_63_bits_is_refused(self):
+        self.assertIn("63 bits", self.refused("-o", "out.pb.gz", stdin=f"a {2**63}\n"))
+        self.assertFalse((self.dir / "out.pb.gz").exists())
