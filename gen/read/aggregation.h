@@ -17,12 +17,12 @@ typedef struct {
     fr_reader *reader;
     fr_frame_parser_fn *parse;
     fr_strings lines;
-    fr_u32s frames;   /* of all distinct lines, each line's outermost first */
-    fr_u32s kernel_frames; /* the same, as the kernel's */
-    fr_u32s line_end; /* for each distinct line: where its frames end */
-    fr_u32s keys;     /* of the open record: frames */
+    fr_u32s frames;              /* of all distinct lines, each line's outermost first */
+    fr_u32s kernel_frames;       /* the same, as the kernel's */
+    fr_u32s line_end;            /* for each distinct line: where its frames end */
+    fr_u32s keys;                /* of the open record: frames */
     FR_VEC(fr_stack_line) stack; /* of the open record, leaf first */
-    fr_str process;   /* of the open record: its first key that is no number */
+    fr_str process;              /* of the open record: its first key that is no number */
 } fr_aggregation;
 
 fr_status fr_aggregation_add_frame(fr_aggregation *map, fr_str line);

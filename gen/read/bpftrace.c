@@ -12,8 +12,8 @@
 
 typedef struct {
     fr_aggregation map;
-    fr_strings names; /* of the maps that have stacks */
-    fr_buffer name;   /* of the open record's map */
+    fr_strings names;   /* of the maps that have stacks */
+    fr_buffer name;     /* of the open record's map */
     size_t stack_start; /* in map.stack, of the key's latest stack */
     bool in_record, in_histogram;
     bool has_stack; /* the open record has one, perhaps empty */
@@ -122,14 +122,18 @@ static fr_status close_record(bpftrace_reader *bpf, fr_str total)
 /* Nothing says which stack is the kernel's, but on Linux that one starts at one of a few entry points. */
 static void end_stack(bpftrace_reader *bpf)
 {
-    static const char *const entries[] = {"entry_SYSCALL", "entry_SYSENTER", "entry_INT80", "asm_exc_",
-                                          "asm_sysvec_", "asm_common_interrupt", "ret_from_fork",
-                                          "secondary_startup_64", "common_startup_64", "el0t_64_", "el0_sync",
-                                          "__secondary_switched", "__primary_switched"};
+    static const char *const entries[] = {"entry_SYSCALL",     "entry_SYSENTER",
+                                          "entry_INT80",       "asm_exc_",
+                                          "asm_sysvec_",       "asm_common_interrupt",
+                                          "ret_from_fork",     "secondary_startup_64",
+                                          "common_startup_64", "el0t_64_",
+                                          "el0_sync",          "__secondary_switched",
+                                          "__primary_switched"};
     fr_aggregation *map = &bpf->map;
     size_t end = map->stack.count;
-    bool in_kernel = end > bpf->stack_start && fr_str_starts_any(map->lines.list.at[map->stack.at[end - 1].line],
-                                                                 entries, FR_LENGTH(entries));
+    bool in_kernel =
+        end > bpf->stack_start &&
+        fr_str_starts_any(map->lines.list.at[map->stack.at[end - 1].line], entries, FR_LENGTH(entries));
     for (; bpf->stack_start < end; bpf->stack_start++)
         map->stack.at[bpf->stack_start].in_kernel = in_kernel;
 }

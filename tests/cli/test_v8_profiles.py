@@ -94,7 +94,7 @@ class CpuProfileTest(CommandTest):
         nodes = [node(1, "(root)", children=[2, 3]), node(2, "early"), node(3, "late")]
         text = profile(nodes, startTime=5_000_000, endTime=9_000_000, samples=[2, 2, 3],
                        timeDeltas=[1000, 1000, 3_000_000])
-        self.assertEqual(self.stacks("--time-range", "1s..", stdin=text), {"late": 1})
+        self.assertEqual(self.stacks("--time", "1s..", stdin=text), {"late": 1})
 
     def test_node_end_to_end_with_a_file_for_each_thread(self):
         script = self.write("work.js", WORKLOAD)
