@@ -22,7 +22,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 string(REPLACE "-O3" "-O2" CMAKE_C_FLAGS_RELEASE "${CMAKE_C_FLAGS_RELEASE}")
 
 # Without contraction, every machine computes the same verdict to the last digit.
-add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wvla
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wstrict-prototypes -Wmissing-prototypes -Wvla
                     -Wno-missing-field-initializers -ffp-contract=off $<$<BOOL:${FR_WERROR}>:-Werror>)
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
 if(FR_SANITIZE)

@@ -64,3 +64,5 @@ extern const fr_option_group *const fr_option_groups[];
 
 /* By name, alias or letter; NULL when there is none. */
 const fr_option *fr_option_find(fr_str name);
+/* Where `value` stands among words parted by spaces, or FR_NONE. */
+uint32_t fr_choice_position(const char *choices, const char *value);

@@ -11,6 +11,8 @@
 #define FR_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define FR_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define FR_ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+/* Chain these with ?: to compare two structs field by field. */
+#define FR_ORDER_BY(a, b, field) FR_ORDER((a)->field, (b)->field)
 
 /* An index that points nowhere. */
 #define FR_NONE UINT32_MAX

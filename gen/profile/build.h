@@ -21,10 +21,20 @@ typedef struct {
     uint64_t time_ns; /* or FR_NO_TIME */
 } fr_sample;
 
+typedef struct {
+    uint32_t run;
+    fr_str file, format, command, host;
+    bool cut_short;
+    uint64_t duration_ns;
+    fr_str report;
+} fr_capture_text;
+
 /* Unless `keep_metadata` is set, frames and messages lose home directories and the like as they are added. */
 fr_status fr_profile_new(fr_profile **out, bool keep_metadata);
 
 fr_status fr_profile_add_string(fr_profile *profile, uint32_t *id, fr_str text);
+/* For a path or a message, which may name a home directory. */
+fr_status fr_profile_add_private_text(fr_profile *profile, uint32_t *id, fr_str text);
 fr_status fr_profile_add_frame(fr_profile *profile, uint32_t *id, const fr_frame_text *frame);
 /* Nodes that end up with no row, heap point or size beneath them are dropped, and so are unused frames. */
 fr_status fr_profile_add_node(fr_profile *profile, uint32_t *id, uint32_t parent, uint32_t frame);
@@ -44,6 +54,9 @@ fr_status fr_profile_add_message(fr_profile *profile, fr_level level, fr_str fil
                                  fr_str text);
 /* Replaces the key's value. */
 fr_status fr_profile_set_label(fr_profile *profile, fr_str key, fr_str value);
+/* Where the values differ, the key keeps an empty one, whatever the order of merging. */
+fr_status fr_profile_merge_label(fr_profile *profile, fr_str key, fr_str value);
+fr_status fr_profile_add_capture(fr_profile *profile, const fr_capture_text *text);
 /* Makes the timeline at least this coarse. */
 fr_status fr_profile_coarsen(fr_profile *profile, uint32_t tick_shift);
 

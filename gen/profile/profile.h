@@ -62,6 +62,7 @@ typedef struct {
     uint32_t run, file, format, command, host;
     bool cut_short;
     uint64_t duration_ns; /* 0 when unknown */
+    fr_str report;        /* the report that it was read from just now, if any; never stored */
 } fr_capture;
 
 typedef enum { FR_WARNING, FR_ADVICE, FR_FILTER_NOTE, FR_LEVEL_COUNT } fr_level;
@@ -113,6 +114,7 @@ typedef struct {
     FR_VEC(fr_str) advice; /* the readers' and what the figures suggest */
 
     fr_arena arena;
+    uint64_t samples_added;
     fr_builder *builder; /* NULL once finished */
     const char *limit;   /* which limit was passed, after FR_OVER_LIMIT */
 } fr_profile;

@@ -10,7 +10,9 @@ typedef struct {
     uint32_t jobs;
     bool keep_metadata;
     bool addresses;           /* name unresolved frames by their address */
-    bool source_lines;        /* tell frames apart by their source line */
+    bool source_lines;        /* tell frames apart by the line that was running */
+    bool verbatim;            /* keep frames that mean nothing outside the file */
+    bool line_order;          /* put folded lines on the timeline, in their order */
     const char *event_filter; /* the one perf event to keep, or NULL */
     fr_texts perf_maps;
     fr_heap_options heap;
@@ -26,9 +28,8 @@ typedef struct {
     fr_error *error;
     const char *name;  /* for messages */
     const char *path;  /* the regular file that is being read, or NULL */
-    uint32_t run;      /* where its samples go */
+    uint32_t run;      /* where its samples go; a report also uses the runs after it */
     uint32_t base_run; /* where a two-sided file's baseline goes; FR_NONE to drop it */
-    bool keep_runs;    /* a report's runs stay apart */
     bool had_two_sides;
     fr_capture capture;  /* the reader may set duration_ns, cut_short and format */
     bool captures_added; /* by the reader itself, so `capture` is not */
@@ -40,7 +41,8 @@ typedef struct {
     /* The rest belongs to reader.c. */
     fr_str pending;
     size_t block_size;
-    uint64_t warning_count;
+    uint64_t warning_count, first_warning_line;
+    fr_str first_warning;
 } fr_reader;
 
 typedef struct {
@@ -64,6 +66,8 @@ void fr_reader_set_error(fr_reader *reader, const char *format, ...) FR_PRINTF(2
 /* Input was skipped or cut short at the current line. After a few, the rest are only counted. Warnings are
  * published with the report, so they quote no input. */
 fr_status fr_reader_warn(fr_reader *reader, const char *format, ...) FR_PRINTF(2, 3);
+/* Says how many were only counted. */
+fr_status fr_reader_count_warnings(fr_reader *reader);
 /* About how the capture was recorded. */
 fr_status fr_reader_advise(fr_reader *reader, const char *format, ...) FR_PRINTF(2, 3);
 /* Warns and marks the capture, once. A damaged compressed stream gets this without the reader's help. */

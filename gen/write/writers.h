@@ -6,13 +6,14 @@
 #include "symbols/symbols.h"
 
 typedef struct {
-    const char *source_url;  /* what the paths of source files are appended to, or NULL */
-    const char *source_root; /* the checkout's directory on the machine that built the program, or NULL */
+    const char *source_url; /* what the paths of source files are appended to, or NULL */
+    fr_texts source_roots;  /* where the checkout was on the machines that built the program */
+    bool collapse;          /* folded text has the names of stackcollapse-perf.pl, not the shown ones */
     const char *report_url;
     fr_collapse_marks marks;
     bool with_pid, with_tid, with_addresses, with_source_lines; /* folded text */
     uint32_t limit;                                             /* rows of `top`; 0 for the default */
-    bool by_total;                                              /* the order of `top` */
+    uint32_t sort;                                              /* `top`: 0 by self, 1 by total */
     uint32_t jobs;
 } fr_write_options;
 
@@ -38,6 +39,8 @@ fr_writer_fn fr_write_diff_json, fr_write_diff_folded, fr_write_verdict_text;
 
 /* The whole profile and what the viewer needs beside it, as base64. */
 fr_writer_fn fr_write_packed;
+/* The JSON that tells the viewer how to start. */
+fr_writer_fn fr_write_view;
 /* The JSON array "diffs" of docs/report-format.md, with functions as their `match`. */
 fr_writer_fn fr_write_view_diffs;
 /* The JSON array of one side's captures. */
@@ -48,5 +51,8 @@ void fr_write_json_messages(fr_buffer *out, const fr_profile *profile);
 void fr_write_json_function(fr_buffer *out, fr_str name, const fr_function *function);
 /* The title that was given, or one made from the captures' names. Not escaped. */
 void fr_report_title(fr_buffer *out, const fr_report *report);
+/* What to call a metric: its label, unless that would mislead, as "leaked" does in a dump that was cut short.
+ */
+fr_str fr_metric_title(const fr_profile *profile, uint32_t metric);
 /* What to append to source_url for this function, percent-encoded; nothing when it has no place there. */
 void fr_report_source_path(fr_buffer *out, const fr_report *report, const fr_function *function);

@@ -1,0 +1,136 @@
+/* From a path or bytes to a run of the job's profile. */
+#include "api/job.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static fr_status start_run(fr_job *job, fr_role role, fr_reader *reader)
+{
+    fr_profile *profile = job->profile;
+    uint32_t roles = job->roles | 1U << role;
+    if (role > FR_BOTH ||
+        (job->roles != 0 && roles != 1U << FR_SINGLE && (roles & ~(1U << FR_BASE | 1U << FR_HEAD))))
+        return FR_FAIL(&job->error, FR_BAD_USAGE,
+                       "a job takes single captures, base and head captures, or one that holds both");
+    /* Before the first capture, so that a bad pattern costs no waiting. */
+    if (job->roles == 0)
+        FR_TRY(fr_filter_check(&job->options.filter, &job->error));
+    job->roles = roles;
+    *reader = (fr_reader){
+        .profile = profile, .options = &job->options.read, .error = &job->error, .base_run = FR_NONE};
+    if (role == FR_BOTH)
+        FR_TRY(fr_profile_add_run(profile, &reader->base_run, FR_SIDE_BASE));
+    if (role == FR_SINGLE && !job->options.repeats && profile->runs.count > 0)
+        return FR_OK;
+    fr_status status =
+        fr_profile_add_run(profile, &reader->run, role == FR_BASE ? FR_SIDE_BASE : FR_SIDE_HEAD);
+    return status == FR_OVER_LIMIT
+               ? FR_FAIL(&job->error, status, "%s; merge some of them first", profile->limit)
+               : status;
+}
+
+static fr_status read_source(fr_reader *reader, fr_status opened)
+{
+    FR_TRY(opened);
+    fr_source *source = reader->source;
+    fr_source_watch(source, reader->options->progress, reader->options->progress_context);
+    fr_status status = fr_read_capture(reader);
+    fr_source_free(source);
+    if (status != FR_OK || reader->base_run == FR_NONE || reader->had_two_sides)
+        return status;
+    return FR_FAIL(reader->error, FR_BAD_INPUT,
+                   "%s: it holds only one side, being neither a diff report nor folded stacks "
+                   "with two counts on every line; give BASE and HEAD",
+                   reader->name);
+}
+
+static fr_status cannot_open(fr_error *error, const char *path)
+{
+    return errno == ENOMEM ? FR_NO_MEMORY
+                           : FR_FAIL(error, FR_IO_FAILED, "%s: cannot open it: %s; check the path%s", path,
+                                     strerror(errno), errno == EACCES ? " and its permissions" : "");
+}
+
+static fr_status read_file(fr_job *job, fr_reader reader, const char *path)
+{
+    bool is_stdin = strcmp(path, "-") == 0;
+    int fd = is_stdin ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return cannot_open(reader.error, path);
+    struct stat about;
+    reader.name = is_stdin ? "stdin" : path;
+    reader.path = !is_stdin && fstat(fd, &about) == 0 && S_ISREG(about.st_mode) ? path : NULL;
+    job->can_reread &= reader.path != NULL;
+    fr_status status = read_source(&reader, fr_source_new_fd(&reader.source, fd, reader.name, reader.error));
+    if (!is_stdin)
+        close(fd);
+    return status != FR_OK || !reader.path ? status : FR_PUSH(job->files, path);
+}
+
+static int compare_paths(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static fr_status list_entries(fr_texts *out, fr_arena *arena, const char *directory, DIR *entries)
+{
+    const char *slash = fr_str_ends(fr_str_of(directory), "/") ? "" : "/";
+    for (const struct dirent *entry = NULL; (entry = readdir(entries));) {
+        struct stat about;
+        char *path = NULL;
+        FR_TRY(FR_ARENA_NEW(arena, path, strlen(directory) + strlen(entry->d_name) + 2));
+        stpcpy(stpcpy(stpcpy(path, directory), slash), entry->d_name);
+        if (entry->d_name[0] != '.' && (stat(path, &about) != 0 || S_ISREG(about.st_mode)))
+            FR_TRY(FR_PUSH(*out, path));
+    }
+    if (out->count > 1)
+        qsort(out->at, out->count, sizeof *out->at, compare_paths);
+    return FR_OK;
+}
+
+fr_status fr_list_captures(fr_texts *out, fr_arena *arena, const char *directory, fr_error *error)
+{
+    DIR *entries = opendir(directory);
+    if (!entries)
+        return cannot_open(error, directory);
+    fr_status status = list_entries(out, arena, directory, entries);
+    closedir(entries);
+    if (status == FR_OK && out->count == 0)
+        return FR_FAIL(error, FR_BAD_INPUT,
+                       "%s: the directory holds no files; name the captures, or the directory that "
+                       "holds them itself",
+                       directory);
+    return status;
+}
+
+fr_status fr_job_load(fr_job *job, fr_role role, const char *path)
+{
+    fr_reader reader;
+    struct stat about;
+    FR_TRY(start_run(job, role, &reader));
+    if (strcmp(path, "-") == 0 || stat(path, &about) != 0 || !S_ISDIR(about.st_mode))
+        return read_file(job, reader, path);
+    if (role == FR_BOTH)
+        return FR_FAIL(&job->error, FR_BAD_USAGE, "%s: a directory is one run; give BASE and HEAD", path);
+
+    fr_texts parts = {0};
+    fr_status status = fr_list_captures(&parts, &job->arena, path, &job->error);
+    for (size_t i = 0; i < parts.count && status == FR_OK; i++)
+        status = read_file(job, reader, parts.at[i]);
+    fr_free(parts.at);
+    return status;
+}
+
+fr_status fr_job_load_bytes(fr_job *job, fr_role role, const char *name, fr_str bytes)
+{
+    fr_reader reader;
+    FR_TRY(start_run(job, role, &reader));
+    reader.name = name;
+    job->can_reread = false;
+    return read_source(&reader, fr_source_new_bytes(&reader.source, bytes, name, &job->error));
+}

@@ -1,0 +1,60 @@
+#include "cli/progress.h"
+
+#include "base/units.h"
+
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { PATIENCE_NS = 1000000000, REDRAW_NS = 100000000 };
+
+#define CLEAR_LINE "\r\033[K"
+
+static uint64_t now_ns(void)
+{
+    struct timespec now = {0};
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+fr_progress fr_progress_start(bool wanted, size_t inputs)
+{
+    bool enabled = wanted && isatty(STDERR_FILENO);
+    return (fr_progress){
+        .enabled = enabled, .next_ns = enabled ? now_ns() + PATIENCE_NS : 0, .inputs = inputs};
+}
+
+static bool is_due(fr_progress *progress)
+{
+    if (!progress->enabled || now_ns() < progress->next_ns)
+        return false;
+    progress->next_ns = now_ns() + REDRAW_NS;
+    progress->visible = true;
+    return true;
+}
+
+void fr_progress_reading(void *context, uint64_t done_bytes, uint64_t total_bytes)
+{
+    fr_progress *progress = context;
+    if (!is_due(progress))
+        return;
+    (void)fprintf(stderr, CLEAR_LINE "Reading");
+    if (progress->inputs > 1)
+        (void)fprintf(stderr, " %zu of %zu", progress->input + 1, progress->inputs);
+    (void)fprintf(stderr, ": %s", fr_figure_amount((double)done_bytes, FR_STR("bytes")).text);
+    if (total_bytes >= done_bytes && total_bytes > 0)
+        (void)fprintf(stderr, ", %.0f%%", 100 * (double)done_bytes / (double)total_bytes);
+}
+
+void fr_progress_step(fr_progress *progress, const char *step)
+{
+    if (progress->visible || is_due(progress))
+        (void)fprintf(stderr, CLEAR_LINE "%s", step);
+}
+
+void fr_progress_clear(fr_progress *progress)
+{
+    if (progress->visible)
+        (void)fputs(CLEAR_LINE, stderr);
+    *progress = (fr_progress){0};
+}

@@ -1,0 +1,137 @@
+#include "io/output.h"
+
+#include "base/str.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { NAME_ATTEMPTS = 1000, MAX_LINKS = 40 };
+
+static bool is_standard_output(const char *path)
+{
+    return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
+}
+
+fr_status fr_output_fail(const fr_output *output, int cause, fr_error *error)
+{
+    const char *hint = "";
+    if (cause == ENOENT)
+        hint = "; create its directory first";
+    else if (cause == ENOSPC || cause == EDQUOT)
+        hint = "; free some space, or write elsewhere";
+    else if (cause == EACCES || cause == EROFS || cause == EISDIR)
+        hint = "; choose another path with -o";
+    return FR_FAIL(error, FR_IO_FAILED, "%s: cannot write it: %s%s",
+                   is_standard_output(output->path) ? "standard output" : output->path, strerror(cause),
+                   hint);
+}
+
+static int directory_size(const char *path)
+{
+    return (int)(fr_str_basename(fr_str_of(path)).at - path);
+}
+
+/* Unlike realpath, this follows a link to a file that does not exist yet. Returns an errno value. */
+static int follow_links(char target[PATH_MAX], const char *path)
+{
+    if (snprintf(target, PATH_MAX, "%s", path) >= PATH_MAX)
+        return ENAMETOOLONG;
+    for (int step = 0; step < MAX_LINKS; step++) {
+        char link[PATH_MAX];
+        ssize_t size = readlink(target, link, sizeof link);
+        if (size <= 0)
+            return 0;
+        int kept = link[0] == '/' ? 0 : directory_size(target);
+        if (kept + size >= PATH_MAX)
+            return ENAMETOOLONG;
+        memcpy(target + kept, link, (size_t)size);
+        target[kept + size] = '\0';
+    }
+    return ELOOP;
+}
+
+/* Returns an errno value. */
+static int open_temporary(fr_output *output)
+{
+    int cause = follow_links(output->target, output->path);
+    for (int attempt = 0; cause == 0 || (cause == EEXIST && attempt < NAME_ATTEMPTS); attempt++) {
+        if (snprintf(output->temporary, PATH_MAX, "%.*s.flamereport-%ld-%d", directory_size(output->target),
+                     output->target, (long)getpid(), attempt) >= PATH_MAX)
+            return ENAMETOOLONG;
+        /* No signal may come between making the file and noting that it is there. */
+        sigset_t all;
+        sigset_t before;
+        sigfillset(&all);
+        pthread_sigmask(SIG_BLOCK, &all, &before);
+        output->fd = open(output->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        cause = errno;
+        output->has_temporary = output->fd >= 0;
+        pthread_sigmask(SIG_SETMASK, &before, NULL);
+        if (output->fd >= 0)
+            return 0;
+    }
+    return cause;
+}
+
+fr_status fr_output_open(fr_output *output, const char *path, fr_error *error)
+{
+    output->path = path;
+    output->fd = -1;
+    struct stat old;
+    bool exists = !is_standard_output(path) && stat(path, &old) == 0;
+    if (is_standard_output(path) || (exists && !S_ISREG(old.st_mode))) {
+        output->fd = exists ? open(path, O_WRONLY | O_CLOEXEC) : dup(STDOUT_FILENO);
+        return output->fd >= 0 ? FR_OK : fr_output_fail(output, errno, error);
+    }
+    int cause = exists && access(path, W_OK) != 0 ? errno : open_temporary(output);
+    if (cause != 0)
+        return fr_output_fail(output, cause, error);
+    if (exists)
+        fchmod(output->fd, old.st_mode & 0777);
+    return FR_OK;
+}
+
+int fr_output_write(void *context, const void *bytes, size_t size)
+{
+    const fr_output *output = context;
+    for (fr_str rest = {bytes, size}; rest.size > 0;) {
+        ssize_t written = write(output->fd, rest.at, rest.size);
+        if (written >= 0)
+            rest = fr_str_skip(rest, (size_t)written);
+        else if (errno == EAGAIN)
+            poll(&(struct pollfd){.fd = output->fd, .events = POLLOUT}, 1, -1);
+        else if (errno != EINTR)
+            return errno;
+    }
+    return 0;
+}
+
+fr_status fr_output_close(fr_output *output, fr_error *error)
+{
+    int fd = output->fd;
+    output->fd = -1;
+    return close(fd) == 0 || errno == EINTR ? FR_OK : fr_output_fail(output, errno, error);
+}
+
+fr_status fr_output_commit(fr_output *output, fr_error *error)
+{
+    if (output->has_temporary && rename(output->temporary, output->target) != 0)
+        return fr_output_fail(output, errno, error);
+    output->has_temporary = false;
+    return FR_OK;
+}
+
+void fr_output_discard(fr_output *output)
+{
+    if (output->path && output->fd >= 0)
+        close(output->fd);
+    output->fd = -1;
+    if (output->has_temporary)
+        unlink(output->temporary);
+    output->has_temporary = false;
+}

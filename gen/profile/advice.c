@@ -1,0 +1,109 @@
+/* Spots the usual recording mistakes in the figures of the default metric. */
+#include "profile/builder.h"
+
+#include "base/units.h"
+
+/* With fewer, a function at 10% of the total is known only to within about 6 points. */
+enum { ENOUGH_SAMPLES = 100 };
+#define MOSTLY 0.9
+#define MANY_UNKNOWN 0.3
+#define MANY_JIT_GAPS 0.05
+
+typedef struct {
+    double total, samples, chainless, unknown, jit_gaps;
+    bool counted; /* every row has a sample count */
+} tally;
+
+static bool is_process(const fr_profile *profile, uint32_t node)
+{
+    return node == 0 || profile->frames.at[profile->nodes.at[node].frame].kind == FR_KIND_PROCESS;
+}
+
+static tally tally_rows(const fr_profile *profile, uint32_t metric)
+{
+    tally sums = {.counted = true};
+    for (size_t i = 0; i < profile->rows.count; i++) {
+        const fr_row *row = &profile->rows.at[i];
+        if (row->metric != metric || row->idle)
+            continue;
+        double value = (double)row->value;
+        uint32_t flags = row->node ? profile->functions.at[fr_node_function(profile, row->node)].flags : 0;
+        sums.total += value;
+        sums.samples += (double)row->count;
+        sums.counted &= row->count > 0;
+        sums.chainless += is_process(profile, profile->nodes.at[row->node].parent) ? value : 0;
+        sums.unknown += flags & FR_FUNCTION_UNRESOLVED ? value : 0;
+        sums.jit_gaps += flags & FR_FUNCTION_JIT_GAP ? value : 0;
+    }
+    return sums;
+}
+
+/* `figure` goes between the two texts. */
+static fr_status advise(fr_profile *profile, const char *before, fr_figure figure, const char *after)
+{
+    fr_buffer text = {0};
+    fr_str kept = {0};
+    fr_buffer_printf(&text, "%s%s%s", before, figure.text, after);
+    fr_status status = text.status ?: fr_arena_copy(&profile->arena, &kept, fr_buffer_str(&text));
+    fr_buffer_free(&text);
+    return status ?: FR_PUSH(profile->advice, kept);
+}
+
+static bool any_capture_is(const fr_profile *profile, const char *format)
+{
+    for (size_t i = 0; i < profile->captures.count; i++) {
+        if (fr_str_is(fr_profile_string(profile, profile->captures.at[i].format), format))
+            return true;
+    }
+    return false;
+}
+
+static fr_status advise_on_figures(fr_profile *profile, bool filtered)
+{
+    uint32_t id = fr_profile_default_metric(profile);
+    const fr_metric *metric = &profile->metrics.at[id];
+    tally sums = tally_rows(profile, id);
+    fr_str unit = fr_profile_string(profile, metric->unit);
+    /* The readers of allocation dumps know better which file would help, and say so themselves. */
+    if (sums.total == 0 || metric->nature == FR_EXACT || fr_str_is(unit, "bytes"))
+        return FR_OK;
+
+    if (!filtered && sums.chainless > MOSTLY * sums.total && any_capture_is(profile, "perf"))
+        FR_TRY(advise(profile, "", fr_figure_percent(sums.chainless / sums.total),
+                      " of the samples have no call chain; record with `perf record -g` and build with "
+                      "-fno-omit-frame-pointer, or record with `--call-graph dwarf`"));
+    if (sums.jit_gaps > MANY_JIT_GAPS * sums.total)
+        FR_TRY(advise(
+            profile, "", fr_figure_percent(sums.jit_gaps / sums.total),
+            " of the samples end in JIT code that has no name; have the runtime write /tmp/perf-PID.map "
+            "(`node --perf-basic-prof`, `java -XX:+DumpPerfMapAtExit`), and pass it with --perf-map if "
+            "perf cannot see it"));
+    if (sums.unknown - sums.jit_gaps > MANY_UNKNOWN * sums.total)
+        FR_TRY(advise(
+            profile, "", fr_figure_percent(sums.unknown / sums.total),
+            " of the samples end in [unknown] frames; keep the binaries unstripped or install their debug "
+            "symbols, and resolve names on the machine that recorded"));
+
+    double samples = sums.counted ? sums.samples : fr_metric_amount(metric, sums.total);
+    bool known = sums.counted || (metric->scale == 0 && fr_str_is(unit, "samples"));
+    if (known && samples < ENOUGH_SAMPLES)
+        FR_TRY(advise(profile, "with only ", fr_figure_amount(samples, FR_STR("samples")),
+                      " the widths are rough; record for longer or at a higher rate"));
+    return FR_OK;
+}
+
+fr_status fr_derive_advice(fr_profile *profile)
+{
+    bool filtered = false;
+    bool *said = NULL;
+    FR_TRY(FR_ARENA_NEW(&profile->arena, said, profile->strings.list.count));
+    for (size_t i = 0; i < profile->messages.count; i++) {
+        const fr_message *message = &profile->messages.at[i];
+        filtered |= message->level == FR_FILTER_NOTE;
+        if (message->level == FR_ADVICE && !said[message->text]) {
+            said[message->text] = true;
+            FR_TRY(FR_PUSH(profile->advice, fr_profile_string(profile, message->text)));
+        }
+    }
+    return profile->metrics.count > 0 ? advise_on_figures(profile, filtered) : FR_OK;
+}

@@ -1,0 +1,40 @@
+/* What the files of this folder share while a profile is being built and finished. */
+#pragma once
+
+#include "profile/build.h"
+
+enum { FR_FINEST_TICK_SHIFT = 10 };
+
+struct fr_builder {
+    fr_index frames, children, threads, rows;
+    fr_u32s scale_ceilings; /* for each metric: the finest scale that its total can afford */
+    size_t timeline_limit;  /* compact it when it grows to this */
+    uint64_t frame_bytes;
+    bool keep_metadata;
+};
+
+void fr_builder_free(fr_builder *builder);
+
+static inline fr_status fr_over_limit(fr_profile *profile, const char *limit)
+{
+    profile->limit = limit;
+    return FR_OVER_LIMIT;
+}
+
+/* timeline.c */
+fr_status fr_timeline_add(fr_profile *profile, uint32_t row, uint64_t time_ns, uint64_t count,
+                          uint64_t value);
+/* Brings it within its size, renumbers its rows, and sorts it by tick. */
+fr_status fr_timeline_finish(fr_profile *profile, const uint32_t *new_row);
+
+/* The steps of fr_profile_finish, in order. Arrays named new_x map old numbers to new ones. */
+
+/* For each node, how many nodes of its subtree are worth keeping. */
+fr_status fr_tree_measure(uint32_t **sizes, fr_arena *scratch, const fr_profile *profile);
+fr_status fr_order_names(uint32_t **new_frame, fr_arena *scratch, fr_profile *profile, const uint32_t *sizes);
+fr_status fr_tree_order(uint32_t **new_node, fr_arena *scratch, fr_profile *profile, const uint32_t *sizes,
+                        const uint32_t *new_frame);
+fr_status fr_order_records(fr_profile *profile, fr_arena *scratch, const uint32_t *new_node);
+fr_status fr_derive_functions(fr_profile *profile);
+fr_status fr_derive_idle(fr_profile *profile, fr_arena *scratch);
+fr_status fr_derive_advice(fr_profile *profile);

@@ -1,0 +1,66 @@
+#include "profile/builder.h"
+
+#include "base/parallel.h"
+
+/* Below this, starting a thread costs more than it saves. */
+enum { PARALLEL_FROM_NODES = 20000 };
+
+typedef struct {
+    fr_profile *profile;
+    fr_arena scratch;
+    uint32_t *sizes, *new_frame;
+} finishing;
+
+/* The two halves touch different parts of the profile. */
+static fr_status finish_half(void *context, size_t half)
+{
+    finishing *work = context;
+    if (half == 1)
+        return fr_derive_functions(work->profile);
+    uint32_t *new_node = NULL;
+    FR_TRY(fr_tree_order(&new_node, &work->scratch, work->profile, work->sizes, work->new_frame));
+    return fr_order_records(work->profile, &work->scratch, new_node);
+}
+
+static fr_status label_metrics(fr_profile *profile)
+{
+    for (size_t i = 0; i < profile->metrics.count; i++) {
+        fr_metric *metric = &profile->metrics.at[i];
+        metric->label = fr_profile_string(profile, metric->name);
+        size_t namesakes = 0;
+        for (size_t other = 0; other < profile->metrics.count; other++)
+            namesakes += profile->metrics.at[other].name == metric->name;
+        if (namesakes == 1)
+            continue;
+        fr_buffer label = {0};
+        fr_buffer_printf(&label, "%s (%s)", metric->label.at, fr_profile_string(profile, metric->unit).at);
+        fr_status status =
+            label.status ?: fr_arena_copy(&profile->arena, &metric->label, fr_buffer_str(&label));
+        fr_buffer_free(&label);
+        FR_TRY(status);
+    }
+    return FR_OK;
+}
+
+static fr_status finish(finishing *work, uint32_t jobs)
+{
+    fr_profile *profile = work->profile;
+    fr_index_free(&profile->builder->children);
+    fr_index_free(&profile->builder->rows);
+    FR_TRY(fr_tree_measure(&work->sizes, &work->scratch, profile));
+    FR_TRY(fr_order_names(&work->new_frame, &work->scratch, profile, work->sizes));
+    FR_TRY(fr_parallel_for(profile->nodes.count < PARALLEL_FROM_NODES ? 1 : jobs, 2, finish_half, work));
+    FR_TRY(label_metrics(profile));
+    FR_TRY(fr_derive_idle(profile, &work->scratch));
+    return fr_derive_advice(profile);
+}
+
+fr_status fr_profile_finish(fr_profile *profile, uint32_t jobs)
+{
+    finishing work = {.profile = profile};
+    fr_status status = finish(&work, jobs);
+    fr_arena_free(&work.scratch);
+    fr_builder_free(profile->builder);
+    profile->builder = NULL;
+    return status;
+}

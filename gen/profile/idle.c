@@ -1,0 +1,42 @@
+/* Marks the rows in which the machine or the program was waiting for work, by the rule in symbols/frame.h. */
+#include "profile/builder.h"
+
+enum { WAITING = FR_FUNCTION_IDLE_TASK | FR_FUNCTION_IDLE_LOOP };
+
+/* For each node, which of WAITING and FR_FUNCTION_INTERRUPT its stack holds; NULL if no stack can be waiting.
+ */
+static fr_status trace_stacks(uint8_t **out, fr_arena *scratch, const fr_profile *profile)
+{
+    uint32_t anywhere = 0;
+    for (size_t i = 0; i < profile->functions.count; i++)
+        anywhere |= profile->functions.at[i].flags;
+    if ((anywhere & WAITING) != WAITING)
+        return FR_OK;
+    uint8_t *of_frame = NULL;
+    FR_TRY(FR_ARENA_NEW(scratch, of_frame, profile->frames.count));
+    for (size_t i = 0; i < profile->frames.count; i++)
+        of_frame[i] =
+            profile->functions.at[profile->function_of[i]].flags & (WAITING | FR_FUNCTION_INTERRUPT);
+    FR_TRY(FR_ARENA_NEW(scratch, *out, profile->nodes.count));
+    for (size_t node = 1; node < profile->nodes.count; node++) {
+        uint8_t above = (*out)[profile->nodes.at[node].parent];
+        uint8_t counts = above & FR_FUNCTION_IDLE_LOOP ? UINT8_MAX : WAITING;
+        (*out)[node] = above | (of_frame[profile->nodes.at[node].frame] & counts);
+    }
+    return FR_OK;
+}
+
+fr_status fr_derive_idle(fr_profile *profile, fr_arena *scratch)
+{
+    uint8_t *held = NULL;
+    FR_TRY(trace_stacks(&held, scratch, profile));
+    for (size_t i = 0; i < profile->rows.count; i++) {
+        fr_row *row = &profile->rows.at[i];
+        if (row->node == 0)
+            continue;
+        const fr_function *leaf = &profile->functions.at[fr_node_function(profile, row->node)];
+        row->idle = leaf->kind == FR_KIND_IDLE ||
+                    (held && held[row->node] == WAITING && (leaf->flags & FR_FUNCTION_IDLE_LEAF));
+    }
+    return FR_OK;
+}

@@ -1,0 +1,55 @@
+#include "profile/totals.h"
+
+uint64_t fr_profile_total(const fr_profile *profile, fr_selection selection, uint64_t *count)
+{
+    uint64_t total = 0;
+    uint64_t samples = 0;
+    for (size_t i = 0; i < profile->rows.count; i++) {
+        const fr_row *row = &profile->rows.at[i];
+        if (fr_selection_has(selection, profile, row)) {
+            total += row->value;
+            samples += row->count;
+        }
+    }
+    if (count)
+        *count = samples;
+    return total;
+}
+
+/* In preorder a subtree is a range of nodes, so its weight is the difference of two running sums. A
+ * function's total takes only its outermost instances: those that start after the last one ended. */
+static void sum_costs(fr_cost *costs, uint64_t *before, uint32_t *open_until, const fr_profile *profile,
+                      fr_selection selection, const uint32_t *group_of)
+{
+    uint64_t sum = 0;
+    size_t next = 0;
+    for (size_t node = 0; node < profile->nodes.count; node++) {
+        for (; next < profile->rows.count && profile->rows.at[next].node == node; next++)
+            sum += fr_selection_has(selection, profile, &profile->rows.at[next])
+                       ? profile->rows.at[next].value
+                       : 0;
+        before[node + 1] = sum;
+    }
+    for (uint32_t node = 1; node < profile->nodes.count; node++) {
+        uint32_t function = fr_node_function(profile, node);
+        uint32_t group = group_of ? group_of[function] : function;
+        costs[group].self += before[node + 1] - before[node];
+        if (node >= open_until[group]) {
+            open_until[group] = profile->subtree_end[node];
+            costs[group].total += before[open_until[group]] - before[node];
+        }
+    }
+}
+
+fr_status fr_profile_costs(fr_cost **out, fr_arena *arena, const fr_profile *profile, fr_selection selection,
+                           const uint32_t *group_of)
+{
+    uint64_t *before = NULL;
+    uint32_t *open_until = NULL;
+    fr_status status = FR_ARENA_NEW(arena, *out, profile->functions.count) ?: FR_NEW(before, profile->nodes.count + 1) ?: FR_NEW(open_until, profile->functions.count);
+    if (status == FR_OK)
+        sum_costs(*out, before, open_until, profile, selection, group_of);
+    fr_free(before);
+    fr_free(open_until);
+    return status;
+}

@@ -1,0 +1,117 @@
+/* Metrics and rows. A metric's values share one decimal scale: the finest that was given, unless the total
+ * would then pass 64 bits. */
+#include "profile/builder.h"
+
+#include "base/limits.h"
+#include "base/map.h"
+
+/* Rounding beyond this many decimals only removes the noise of a producer's floating point. */
+enum { HARMLESS_SCALE = 6 };
+
+fr_status fr_profile_add_metric(fr_profile *profile, uint32_t *id, const fr_metric_text *metric)
+{
+    fr_metric fresh = {.nature = metric->nature, .rank = metric->rank, .preferred = metric->preferred};
+    FR_TRY(fr_profile_add_string(profile, &fresh.name, metric->name));
+    FR_TRY(fr_profile_add_string(profile, &fresh.unit, metric->unit));
+    for (*id = 0; *id < profile->metrics.count; (*id)++) {
+        fr_metric *old = &profile->metrics.at[*id];
+        if (old->name == fresh.name && old->unit == fresh.unit) {
+            old->rank = FR_MIN(old->rank, fresh.rank);
+            old->preferred |= fresh.preferred;
+            old->nature = fresh.nature == FR_SAMPLED ? FR_SAMPLED : old->nature;
+            return FR_OK;
+        }
+    }
+    if (*id == FR_MAX_METRICS)
+        return fr_over_limit(profile, "there are more than 1,024 metrics");
+    FR_TRY(FR_PUSH(profile->builder->scale_ceilings, FR_MAX_SCALE));
+    return FR_PUSH(profile->metrics, fresh);
+}
+
+/* Moves the decimal point by one place. Moments round down, so that they never outweigh their row. */
+static void shift_point(fr_profile *profile, uint32_t id, bool finer)
+{
+    fr_metric *metric = &profile->metrics.at[id];
+    metric->scale = finer ? metric->scale + 1 : metric->scale - 1;
+    metric->total = 0;
+    for (size_t i = 0; i < profile->rows.count; i++) {
+        fr_row *row = &profile->rows.at[i];
+        if (row->metric == id) {
+            row->value = finer ? row->value * 10 : fr_divide_rounding(row->value, 10);
+            metric->total += row->value;
+        }
+    }
+    for (size_t i = 0; i < profile->timeline.count; i++) {
+        fr_moment *moment = &profile->timeline.at[i];
+        if (profile->rows.at[moment->row].metric == id)
+            moment->value = finer ? moment->value * 10 : moment->value / 10;
+    }
+}
+
+static fr_status lower_ceiling(fr_profile *profile, uint32_t id, uint32_t ceiling)
+{
+    profile->builder->scale_ceilings.at[id] = ceiling;
+    if (ceiling >= HARMLESS_SCALE)
+        return FR_OK;
+    return fr_profile_add_message(
+        profile, FR_WARNING, FR_STR(""), 0,
+        FR_STR("fractions of weights were rounded so that their sum fits in 64 bits"));
+}
+
+/* Gives the value at the metric's scale, which is changed as needed, and adds it to the metric's total. */
+static fr_status admit(fr_profile *profile, uint32_t id, fr_decimal given, uint64_t *value)
+{
+    fr_metric *metric = &profile->metrics.at[id];
+    while (metric->scale < FR_MIN(given.scale, profile->builder->scale_ceilings.at[id])) {
+        if (metric->total > UINT64_MAX / 10)
+            FR_TRY(lower_ceiling(profile, id, metric->scale));
+        else
+            shift_point(profile, id, true);
+    }
+    for (;;) {
+        bool fits = true;
+        if (given.scale > metric->scale)
+            *value = fr_divide_rounding(given.digits, fr_power_of_ten(given.scale - metric->scale));
+        else
+            fits = !__builtin_mul_overflow(given.digits, fr_power_of_ten(metric->scale - given.scale), value);
+        if (fits && fr_add_checked(&metric->total, *value))
+            return FR_OK;
+        if (metric->scale == 0)
+            return fr_over_limit(profile, FR_TOO_HEAVY);
+        shift_point(profile, id, false);
+        FR_TRY(lower_ceiling(profile, id, metric->scale));
+    }
+}
+
+static fr_status find_row(fr_profile *profile, uint32_t *id, const fr_sample *sample)
+{
+    fr_index *rows = &profile->builder->rows;
+    uint64_t hash = fr_hash_pair(fr_key_of(sample->node, sample->thread), sample->metric);
+    for (fr_probe probe = fr_index_probe(rows, hash); fr_index_next(rows, &probe, id);) {
+        const fr_row *row = &profile->rows.at[*id];
+        if (row->node == sample->node && row->thread == sample->thread && row->metric == sample->metric)
+            return FR_OK;
+    }
+    *id = (uint32_t)profile->rows.count;
+    FR_TRY(FR_PUSH(profile->rows,
+                   (fr_row){.node = sample->node, .thread = sample->thread, .metric = sample->metric}));
+    return fr_index_add(rows, hash, *id);
+}
+
+fr_status fr_profile_add_sample(fr_profile *profile, const fr_sample *sample)
+{
+    if (sample->count == 0 && sample->value.digits == 0)
+        return FR_OK;
+    uint64_t value = 0;
+    uint32_t row = 0;
+    profile->samples_added++;
+    if (!fr_add_checked(&profile->metrics.at[sample->metric].count, sample->count))
+        return fr_over_limit(profile, FR_TOO_HEAVY);
+    FR_TRY(admit(profile, sample->metric, sample->value, &value));
+    FR_TRY(find_row(profile, &row, sample));
+    profile->rows.at[row].count += sample->count;
+    profile->rows.at[row].value += value;
+    return sample->time_ns == FR_NO_TIME
+               ? FR_OK
+               : fr_timeline_add(profile, row, sample->time_ns, sample->count, value);
+}

@@ -1,0 +1,262 @@
+#include "read/blocks.h"
+
+#include "base/limits.h"
+#include "base/parallel.h"
+
+enum {
+    /* Small enough to be parsed while it is still in the core's own cache. */
+    BLOCK_BYTES = 256 << 10,
+    MAX_RECORD_BYTES = 512 << 20,
+    /* A frame may take two lines. With more lines than this and no border, there is no record to keep whole.
+     */
+    MAX_RECORD_LINES = 2 * FR_MAX_STACK_DEPTH + 16,
+    BATCHES_PER_JOB = 4,
+    /* The locks are held for microseconds, and sleeping costs more than that. */
+    SPINS = 4000
+};
+
+typedef struct {
+    fr_batch batch;
+    fr_status status;
+    bool ready;
+} slot;
+
+typedef struct {
+    fr_blocks *blocks;
+    size_t block_bytes;
+
+    pthread_mutex_t reading;
+    fr_buffer carry; /* the start of the next block */
+    size_t taken;    /* blocks */
+    bool exhausted;
+
+    pthread_mutex_t order;
+    pthread_cond_t advanced;
+    size_t committed;
+    bool committing;
+    uint64_t lines_before;
+    _Atomic fr_status status;
+
+    slot *slots;
+    size_t slot_count;
+} pipeline;
+
+static void lock(pthread_mutex_t *mutex)
+{
+    for (int spin = 0; spin < SPINS; spin++) {
+        if (pthread_mutex_trylock(mutex) == 0)
+            return;
+#if defined(__x86_64__)
+        __builtin_ia32_pause();
+#endif
+    }
+    pthread_mutex_lock(mutex);
+}
+
+void fr_blocks_lock(fr_blocks *blocks)
+{
+    lock(&blocks->names);
+}
+
+void fr_blocks_unlock(fr_blocks *blocks)
+{
+    pthread_mutex_unlock(&blocks->names);
+}
+
+fr_status fr_blocks_add_frame(fr_blocks *blocks, uint32_t *id, const fr_frame_text *frame)
+{
+    fr_blocks_lock(blocks);
+    fr_status status = fr_profile_add_frame(blocks->reader->profile, id, frame);
+    fr_blocks_unlock(blocks);
+    return status;
+}
+
+fr_status fr_batch_warn(fr_batch *batch, const char *text, bool is_cut)
+{
+    return FR_PUSH(batch->records, (fr_record){.warning = text, .is_cut = is_cut, .line = batch->line_count});
+}
+
+typedef struct {
+    fr_buffer text;
+    size_t number;
+    fr_ending ending;
+    uint32_t lines; /* counted only while a block grows; on failure, the line at fault */
+    const char *limit;
+} block;
+
+static fr_status check_size(block *next)
+{
+    next->lines = 0;
+    for (fr_str rest = fr_buffer_str(&next->text); rest.size > 0;) {
+        next->lines++;
+        if (fr_str_next_line(&rest).size > FR_MAX_LINE_BYTES) {
+            next->limit = FR_TOO_LONG;
+            return FR_OVER_LIMIT;
+        }
+    }
+    if (next->text.size <= MAX_RECORD_BYTES)
+        return FR_OK;
+    next->lines = 1;
+    next->limit = "one sample takes more than 512 MiB";
+    return FR_OVER_LIMIT;
+}
+
+static fr_str whole_lines(const fr_buffer *text)
+{
+    fr_split parts = fr_str_split_last(fr_buffer_str(text), '\n');
+    return (fr_str){text->at, parts.found ? parts.before.size + 1 : 0};
+}
+
+static fr_status read_block(pipeline *line, block *next)
+{
+    fr_source *source = line->blocks->reader->source;
+    fr_buffer *text = &next->text;
+    text->size = 0;
+    fr_buffer_add(text, fr_buffer_str(&line->carry));
+    line->carry.size = 0;
+    for (;;) {
+        size_t wanted = FR_MAX(line->block_bytes, text->size / 2);
+        size_t got = 0;
+        char *room = fr_buffer_room(text, wanted);
+        FR_TRY(room ? fr_source_read(source, room, wanted, &got) : FR_NO_MEMORY);
+        text->size += got;
+        if (text->size > MAX_RECORD_LINES)
+            FR_TRY(check_size(next));
+        if (got < wanted) {
+            next->ending = fr_source_damage(source) ? FR_BREAKS_OFF : FR_ENDS_HERE;
+            text->size = next->ending == FR_BREAKS_OFF ? whole_lines(text).size : text->size;
+            return FR_OK;
+        }
+        fr_str lines = whole_lines(text);
+        size_t border = line->blocks->border(line->blocks, lines);
+        if (border == 0 && next->lines > MAX_RECORD_LINES)
+            border = lines.size;
+        if (border > 0) {
+            fr_buffer_add(&line->carry, fr_str_skip(fr_buffer_str(text), border));
+            text->size = border;
+            return line->carry.status;
+        }
+    }
+}
+
+static fr_status commit_batch(pipeline *line, const slot *done)
+{
+    fr_blocks *blocks = line->blocks;
+    fr_reader *reader = blocks->reader;
+    const uint32_t *frames = done->batch.frames.at;
+    for (size_t i = 0; i < done->batch.records.count; i++) {
+        const fr_record *record = &done->batch.records.at[i];
+        reader->line = line->lines_before + record->line;
+        if (record->warning) {
+            fr_blocks_lock(blocks);
+            fr_status status = record->is_cut ? fr_reader_cut_short(reader, record->warning)
+                                              : fr_reader_warn(reader, "%s", record->warning);
+            fr_blocks_unlock(blocks);
+            FR_TRY(status);
+        } else {
+            FR_TRY(blocks->commit(blocks, record, frames));
+            frames = record->frame_count ? frames + record->frame_count : frames;
+        }
+    }
+    line->lines_before += done->batch.line_count;
+    reader->line = line->lines_before;
+    if (done->batch.limit) {
+        fr_blocks_lock(blocks);
+        reader->profile->limit = done->batch.limit;
+        fr_blocks_unlock(blocks);
+    }
+    return done->status;
+}
+
+/* Whoever finds the next batch ready and nobody committing does it, so no thread waits for its turn. */
+static void hand_in(pipeline *line, slot *done)
+{
+    lock(&line->order);
+    done->ready = true;
+    for (slot *next = NULL;
+         !line->committing && (next = &line->slots[line->committed % line->slot_count])->ready;) {
+        line->committing = true;
+        pthread_mutex_unlock(&line->order);
+        if (line->status == FR_OK)
+            line->status = commit_batch(line, next);
+        lock(&line->order);
+        line->committing = next->ready = false;
+        line->committed++;
+        pthread_cond_broadcast(&line->advanced);
+    }
+    pthread_mutex_unlock(&line->order);
+}
+
+static slot *await_slot(pipeline *line, size_t number)
+{
+    lock(&line->order);
+    while (number >= line->committed + line->slot_count)
+        pthread_cond_wait(&line->advanced, &line->order);
+    pthread_mutex_unlock(&line->order);
+    return &line->slots[number % line->slot_count];
+}
+
+/* False when there is nothing more to do. */
+static bool work_once(pipeline *line, fr_worker *worker, block *next)
+{
+    lock(&line->reading);
+    if (line->exhausted || line->status != FR_OK) {
+        pthread_mutex_unlock(&line->reading);
+        return false;
+    }
+    *next = (block){.text = next->text, .number = line->taken++};
+    fr_status status = read_block(line, next);
+    line->exhausted = status != FR_OK || next->ending != FR_MORE_FOLLOWS;
+    pthread_mutex_unlock(&line->reading);
+
+    slot *mine = await_slot(line, next->number);
+    fr_batch *batch = &mine->batch;
+    batch->records.count = batch->frames.count = 0;
+    batch->line_count = status == FR_OK ? 0 : next->lines;
+    batch->limit = next->limit;
+    for (size_t i = 0; i < FR_LENGTH(worker->memos); i++)
+        fr_memos_trim(&worker->memos[i]);
+    mine->status =
+        status ?: line->blocks->parse(line->blocks, worker, fr_buffer_str(&next->text), next->ending, batch);
+    hand_in(line, mine);
+    return true;
+}
+
+static fr_status work(void *context, size_t job)
+{
+    (void)job;
+    fr_worker worker = {0};
+    block next = {0};
+    while (work_once(context, &worker, &next))
+        continue;
+    for (size_t i = 0; i < FR_LENGTH(worker.memos); i++)
+        fr_memos_free(&worker.memos[i]);
+    fr_free(worker.scratch.at);
+    fr_buffer_free(&next.text);
+    return FR_OK;
+}
+
+fr_status fr_blocks_read(fr_blocks *blocks)
+{
+    const fr_read_options *options = blocks->reader->options;
+    pipeline line = {.blocks = blocks,
+                     .block_bytes = options->block_bytes ?: BLOCK_BYTES,
+                     .reading = PTHREAD_MUTEX_INITIALIZER,
+                     .order = PTHREAD_MUTEX_INITIALIZER,
+                     .advanced = PTHREAD_COND_INITIALIZER};
+    fr_str head;
+    FR_TRY(fr_source_peek(blocks->reader->source, &head, line.block_bytes));
+    uint32_t jobs = head.size < line.block_bytes ? 1 : FR_MAX(options->jobs, 1);
+    blocks->names = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    line.slot_count = jobs * BATCHES_PER_JOB;
+    FR_TRY(FR_NEW(line.slots, line.slot_count));
+
+    fr_parallel_for(jobs, jobs, work, &line);
+    for (size_t i = 0; i < line.slot_count; i++) {
+        fr_free(line.slots[i].batch.records.at);
+        fr_free(line.slots[i].batch.frames.at);
+    }
+    fr_free(line.slots);
+    fr_buffer_free(&line.carry);
+    return line.status;
+}

@@ -1,0 +1,239 @@
+/* Folded stacks: "main;work 12". A file has two counts a line, baseline and profile, only if every line has,
+ * since "main;phase 2 7" is otherwise the leaf "phase 2". While that is open, lines wait with both readings.
+ */
+#include "read/formats.h"
+
+#include "base/limits.h"
+#include "profile/path.h"
+#include "read/blocks.h"
+#include "read/folded_dialect.h"
+
+/* A record's frames are the callers that it does not share with the record before. These are its fields. */
+enum { SHARED_CALLERS, LEAF, LEAF_BEFORE_TWO_COUNTS };
+#define NO_LEAF FR_NONE
+#define ONE_COUNT (FR_NONE - 1)
+
+/* Lines are this far apart on the timeline when their order is wanted. */
+enum { LINE_NS = 1 << 10 };
+
+typedef struct {
+    uint32_t caller, leaves[2];
+    fr_decimal values[2];
+    uint64_t line;
+} waiting_line;
+
+typedef struct {
+    fr_blocks blocks;
+    fr_folded_dialect dialect;
+    uint32_t metric, thread;
+    fr_path path;
+    bool undecided;
+    FR_VEC(waiting_line) waiting;
+} folded_reader;
+
+typedef struct {
+    folded_reader *folded;
+    fr_memos *memos;
+    fr_batch *batch;
+    fr_str previous; /* the callers of the line before, each with its semicolon */
+    fr_u32s *ends;   /* where each of those ends */
+} parser;
+
+/* `key` may end in a semicolon. An empty name gives a memo with no value. */
+static fr_status find_frame(parser *p, fr_memo **memo, fr_str key)
+{
+    *memo = fr_memos_find(p->memos, key);
+    if (*memo)
+        return FR_OK;
+    uint32_t id = 0;
+    fr_frame_text frame = {.symbol = key, .style = FR_STYLE_FOLDED};
+    fr_str_cut_suffix(&frame.symbol, ";");
+    if (frame.symbol.size > 0)
+        FR_TRY(fr_blocks_add_frame(&p->folded->blocks, &id, &frame));
+    return fr_memos_add(p->memos, memo, key, &id, frame.symbol.size > 0);
+}
+
+static fr_status find_leaf(parser *p, uint32_t *leaf, fr_str name)
+{
+    fr_memo *memo = NULL;
+    FR_TRY(find_frame(p, &memo, fr_str_trim_end(name)));
+    *leaf = memo->count ? memo->values[0] : NO_LEAF;
+    return FR_OK;
+}
+
+/* Folded files are usually sorted, so most of a line is the same as the line before, and is only compared. */
+static fr_status take_callers(parser *p, fr_record *record, fr_str callers)
+{
+    size_t same = fr_common_prefix(p->previous, callers);
+    fr_u32s *ends = p->ends;
+    fr_u32s *frames = &p->batch->frames;
+    while (ends->count > 0 && ends->at[ends->count - 1] > same)
+        ends->count--;
+    record->fields[SHARED_CALLERS] = (uint32_t)ends->count;
+    p->previous = callers;
+
+    fr_memo *before = NULL;
+    for (fr_str rest = fr_str_skip(callers, ends->count ? ends->at[ends->count - 1] : 0); rest.size > 0;) {
+        fr_memo *memo = before ? fr_memo_predict(before, rest) : NULL;
+        if (!memo) {
+            FR_TRY(find_frame(p, &memo, fr_str_take(rest, fr_str_split(rest, ';').before.size + 1)));
+            if (before)
+                fr_memo_follow(before, memo);
+        }
+        __builtin_prefetch(memo->next[0]);
+        before = memo;
+        rest = fr_str_skip(rest, memo->size);
+        if (memo->count == 0)
+            continue;
+        if (ends->count == FR_MAX_STACK_DEPTH) {
+            p->batch->limit = FR_TOO_DEEP;
+            return FR_OVER_LIMIT;
+        }
+        FR_TRY(FR_PUSH(*ends, (uint32_t)(callers.size - rest.size)));
+        FR_TRY(FR_PUSH(*frames, memo->values[0]));
+        record->frame_count++;
+    }
+    return FR_OK;
+}
+
+static fr_status parse_line(parser *p, fr_str line, bool whole)
+{
+    fr_folded_dialect dialect = p->folded->dialect;
+    fr_record record = {.line = p->batch->line_count, .fields[LEAF_BEFORE_TWO_COUNTS] = ONE_COUNT};
+    switch (fr_folded_take_count(&record.values[0], &line, dialect)) {
+    case FR_NUMBER_OK:
+        break;
+    case FR_NUMBER_BAD:
+        return whole ? fr_batch_warn(p->batch,
+                                     "skipped a line with no count at its end, as in \"main;work 12\"", false)
+                     : fr_batch_warn(p->batch, "the last line has no count, so the file was cut short", true);
+    case FR_NUMBER_NEGATIVE:
+        return fr_batch_warn(p->batch, "skipped a line whose count is negative", false);
+    case FR_NUMBER_TOO_BIG:
+        p->batch->limit = "a count does not fit in 64 bits";
+        return FR_OVER_LIMIT;
+    }
+    /* Joining files puts a byte order mark in the middle, and pasting indents them. */
+    fr_str_cut_prefix(&line, "\xEF\xBB\xBF");
+    while (line.size > 1 && fr_is_blank(line.at[0]) &&
+           !(dialect.may_have_two_counts && fr_is_digit(line.at[1])))
+        line = fr_str_skip(line, 1);
+    fr_split index = dialect.has_index ? fr_str_split(line, ';') : (fr_split){0};
+    if (index.found && fr_str_all(index.before, fr_is_digit))
+        line = index.after;
+
+    fr_split last = fr_str_split_last(line, ';');
+    fr_str leaf = last.found ? last.after : line;
+    FR_TRY(find_leaf(p, &record.fields[LEAF], leaf));
+    FR_TRY(take_callers(p, &record, fr_str_take(line, line.size - leaf.size)));
+    if (dialect.may_have_two_counts &&
+        fr_folded_take_count(&record.values[1], &leaf, dialect) == FR_NUMBER_OK)
+        FR_TRY(find_leaf(p, &record.fields[LEAF_BEFORE_TWO_COUNTS], leaf));
+    return FR_PUSH(p->batch->records, record);
+}
+
+static fr_status parse(fr_blocks *blocks, fr_worker *worker, fr_str text, fr_ending ending, fr_batch *batch)
+{
+    (void)ending;
+    parser p = {(folded_reader *)blocks, &worker->memos[0], batch, .ends = &worker->scratch};
+    p.ends->count = 0;
+    bool last_is_whole = fr_str_ends(text, "\n");
+    while (text.size > 0) {
+        fr_str line = fr_str_next_line(&text);
+        batch->line_count++;
+        if (!fr_folded_is_ignored(line))
+            FR_TRY(parse_line(&p, line, text.size > 0 || last_is_whole));
+    }
+    return FR_OK;
+}
+
+static size_t border(const fr_blocks *blocks, fr_str lines)
+{
+    (void)blocks;
+    return lines.size;
+}
+
+static fr_status add_line(folded_reader *folded, uint32_t thread, uint32_t caller, uint32_t leaf,
+                          fr_decimal value)
+{
+    fr_reader *reader = folded->blocks.reader;
+    fr_sample sample = {caller,         thread,
+                        folded->metric, folded->dialect.line_is_sample,
+                        value,          reader->options->line_order ? reader->line * LINE_NS : FR_NO_TIME};
+    if (leaf != NO_LEAF)
+        FR_TRY(fr_profile_add_node(reader->profile, &sample.node, caller, leaf));
+    /* A fraction can bring a warning, and with it a string. */
+    bool locks = value.scale > 0 || reader->profile->metrics.at[folded->metric].scale > 0;
+    if (locks)
+        fr_blocks_lock(&folded->blocks);
+    fr_status status = fr_profile_add_sample(reader->profile, &sample);
+    if (locks)
+        fr_blocks_unlock(&folded->blocks);
+    return status;
+}
+
+/* `base_thread` is FR_NONE to drop the first of two counts. */
+static fr_status decide(folded_reader *folded, bool two_counts, uint32_t base_thread)
+{
+    fr_reader *reader = folded->blocks.reader;
+    uint64_t current = reader->line;
+    folded->undecided = false;
+    for (size_t i = 0; i < folded->waiting.count; i++) {
+        const waiting_line *line = &folded->waiting.at[i];
+        reader->line = line->line;
+        FR_TRY(add_line(folded, folded->thread, line->caller, line->leaves[two_counts], line->values[0]));
+        if (base_thread != FR_NONE)
+            FR_TRY(add_line(folded, base_thread, line->caller, line->leaves[two_counts], line->values[1]));
+    }
+    reader->line = current;
+    return FR_OK;
+}
+
+static fr_status commit(fr_blocks *blocks, const fr_record *record, const uint32_t *frames)
+{
+    folded_reader *folded = (folded_reader *)blocks;
+    const uint32_t *fields = record->fields;
+    FR_TRY(fr_path_turn(&folded->path, blocks->reader->profile, fields[SHARED_CALLERS], frames,
+                        record->frame_count));
+    uint32_t caller = fr_path_end(&folded->path);
+    if (folded->undecided && fields[LEAF_BEFORE_TWO_COUNTS] != ONE_COUNT)
+        return FR_PUSH(folded->waiting, (waiting_line){caller,
+                                                       {fields[LEAF], fields[LEAF_BEFORE_TWO_COUNTS]},
+                                                       {record->values[0], record->values[1]},
+                                                       blocks->reader->line});
+    if (folded->undecided)
+        FR_TRY(decide(folded, false, FR_NONE));
+    return add_line(folded, folded->thread, caller, fields[LEAF], record->values[0]);
+}
+
+static fr_status read_lines(folded_reader *folded)
+{
+    fr_reader *reader = folded->blocks.reader;
+    FR_TRY(fr_folded_dialect_of(&folded->dialect, reader));
+    folded->undecided = folded->dialect.may_have_two_counts;
+    fr_metric_text metric = {FR_STR("samples"), fr_str_of(folded->dialect.unit), FR_SAMPLED,
+                             .preferred = true};
+    FR_TRY(fr_profile_add_metric(reader->profile, &folded->metric, &metric));
+    FR_TRY(fr_reader_only_thread(reader, &folded->thread));
+    FR_TRY(fr_blocks_read(&folded->blocks));
+    if (!folded->undecided)
+        return FR_OK;
+
+    uint32_t base_thread = FR_NONE;
+    reader->had_two_sides = true;
+    if (reader->base_run != FR_NONE)
+        FR_TRY(fr_profile_add_thread(reader->profile, &base_thread, reader->base_run, FR_NO_ID, FR_NO_ID,
+                                     FR_STR("")));
+    return decide(folded, true, base_thread);
+}
+
+static fr_status read_folded(fr_reader *reader)
+{
+    folded_reader folded = {.blocks = {reader, border, parse, commit}};
+    fr_status status = read_lines(&folded);
+    fr_path_free(&folded.path);
+    fr_free(folded.waiting.at);
+    return status;
+}
+
+const fr_format fr_format_folded = {"folded", fr_folded_recognise, read_folded};

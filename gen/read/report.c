@@ -1,0 +1,126 @@
+/* flamereport's own HTML, read for the packed profile in it. docs/report-format.md describes the container.
+ */
+#include "read/formats.h"
+
+#include "base/base64.h"
+#include "io/deflate.h"
+#include "profile/sections.h"
+
+#include <inttypes.h>
+
+/* The best that deflate can do: a section that claims more lies about its size. */
+enum { MAX_DEFLATE_RATIO = 1032, PIECE_BYTES = 128 << 10, PAGE_START_BYTES = 8 << 10 };
+
+/* Names and notes in the page are escaped, so they cannot imitate this. */
+static const char opening_tag[] = "<script type=\"application/octet-stream\" id=\"profile\">";
+
+#define DAMAGED "; fetch the report again, or make it anew from the capture"
+
+static bool recognise(fr_str head)
+{
+    return fr_str_has(fr_str_take(head, PAGE_START_BYTES),
+                      "<meta name=\"generator\" content=\"flamereport") &&
+           fr_str_has(fr_str_take(head, PAGE_START_BYTES), "<html");
+}
+
+static fr_status skip_to_profile(fr_reader *reader)
+{
+    for (;;) {
+        fr_str piece;
+        FR_TRY(fr_source_peek(reader->source, &piece, PIECE_BYTES));
+        size_t at = fr_str_find(piece, opening_tag);
+        if (at != FR_NOT_FOUND) {
+            fr_source_skip(reader->source, at + strlen(opening_tag));
+            return FR_OK;
+        }
+        if (piece.size < PIECE_BYTES)
+            return FR_READER_FAIL(
+                reader, "the page holds no profile, so it was cut short or saved from a browser" DAMAGED);
+        fr_source_skip(reader->source, piece.size - strlen(opening_tag));
+    }
+}
+
+static fr_status decode_profile(fr_reader *reader, fr_buffer *packed)
+{
+    fr_base64_decoder decoder = {0};
+    for (;;) {
+        fr_str piece;
+        FR_TRY(fr_source_peek(reader->source, &piece, PIECE_BYTES));
+        fr_str left = fr_base64_decode(packed, &decoder, piece);
+        fr_source_skip(reader->source, piece.size - left.size);
+        if (packed->status != FR_OK || left.size > 0 || piece.size == 0)
+            return packed->status;
+    }
+}
+
+static bool take_bytes(fr_str *out, fr_str *rest)
+{
+    uint64_t size = 0;
+    if (!fr_take_varint(&size, rest) || size > rest->size)
+        return false;
+    *out = fr_str_take(*rest, (size_t)size);
+    *rest = fr_str_skip(*rest, (size_t)size);
+    return true;
+}
+
+static fr_status inflate_section(fr_reader *reader, fr_str *out, fr_str name, uint64_t size, fr_str stored)
+{
+    char *raw = NULL;
+    fr_status status = FR_BAD_INPUT;
+    if (size / MAX_DEFLATE_RATIO <= stored.size && !out->at)
+        status = FR_ARENA_NEW(&reader->arena, raw, (size_t)size) ?: fr_inflate(raw, (size_t)size, stored);
+    *out = (fr_str){raw, (size_t)size};
+    if (status == FR_BAD_INPUT)
+        return FR_READER_FAIL(reader, "the report's section \"%.*s\" is damaged" DAMAGED, FR_STR_ARG(name));
+    return status;
+}
+
+static fr_status open_sections(fr_reader *reader, fr_str sections[FR_SECTION_COUNT], fr_str rest)
+{
+    uint64_t version = 0;
+    if (!fr_str_cut_prefix(&rest, FR_PACK_MAGIC) || !fr_take_varint(&version, &rest) || version == 0)
+        return FR_READER_FAIL(reader, "the report's profile is cut short or damaged" DAMAGED);
+    if (version > FR_PACK_VERSION)
+        return FR_READER_FAIL(reader, "the report has format version %" PRIu64 "; use a newer flamereport",
+                              version);
+    for (;;) {
+        fr_str name;
+        fr_str stored;
+        uint64_t required = 0;
+        uint64_t size = 0;
+        if (!take_bytes(&name, &rest) || !fr_take_varint(&required, &rest) || !fr_take_varint(&size, &rest) ||
+            !take_bytes(&stored, &rest))
+            return FR_READER_FAIL(reader, "the report's profile is cut short" DAMAGED);
+        if (fr_str_is(name, "end"))
+            return FR_OK;
+        size_t section = 0;
+        while (section < FR_SECTION_COUNT && !fr_str_is(name, fr_section_names[section]))
+            section++;
+        if (section < FR_SECTION_COUNT)
+            FR_TRY(inflate_section(reader, &sections[section], name, size, stored));
+        else if (required)
+            return FR_READER_FAIL(reader,
+                                  "the report needs its section \"%.*s\", which this version does not know; "
+                                  "use a newer flamereport",
+                                  FR_STR_ARG(name));
+    }
+}
+
+static fr_status read_report(fr_reader *reader)
+{
+    fr_buffer packed = {0};
+    fr_str sections[FR_SECTION_COUNT] = {0};
+    fr_status status = skip_to_profile(reader) ?: decode_profile(reader, &packed) ?: open_sections(reader, sections, fr_buffer_str(&packed));
+    fr_buffer_free(&packed);
+    FR_TRY(status);
+
+    fr_unpacking where = {reader->run, reader->base_run, fr_str_of(reader->name)};
+    status = fr_unpack(reader->profile, sections, &where);
+    reader->had_two_sides = where.had_base;
+    reader->captures_added = true;
+    return status == FR_BAD_INPUT
+               ? FR_READER_FAIL(reader, "the report's section \"%s\" is damaged" DAMAGED, where.fault)
+               : status;
+}
+
+const fr_format fr_format_report = {"report", recognise, read_report};

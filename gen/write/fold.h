@@ -1,0 +1,11 @@
+/* The stacks of a report as text, "main;work", for folded output. */
+#pragma once
+
+#include "write/writers.h"
+
+/* `sums` is by fr_side, at the metric's scale. */
+typedef void fr_stack_fn(void *context, fr_str stack, const uint64_t sums[2]);
+
+/* Visits each distinct stack of the report's metric once, sorted frame by frame. Idle stacks are among them.
+ */
+fr_status fr_fold(const fr_report *report, fr_stack_fn *visit, void *context);

@@ -1,0 +1,23 @@
+#include "write/fold.h"
+
+#include "base/number.h"
+
+typedef struct {
+    fr_buffer *out;
+    uint32_t scale;
+} folded_writer;
+
+static void write_line(void *context, fr_str stack, const uint64_t sums[2])
+{
+    folded_writer *writer = context;
+    fr_buffer_add(writer->out, stack);
+    fr_buffer_char(writer->out, ' ');
+    fr_buffer_decimal(writer->out, (fr_decimal){sums[FR_SIDE_HEAD], writer->scale});
+    fr_buffer_char(writer->out, '\n');
+}
+
+fr_status fr_write_folded(fr_buffer *out, const fr_report *report)
+{
+    folded_writer writer = {out, report->profile->metrics.at[report->metric].scale};
+    return fr_fold(report, write_line, &writer) ?: out->status;
+}

@@ -1,0 +1,95 @@
+/* What a report calls itself, its metrics and its source files. */
+#include "write/writers.h"
+
+#include "base/units.h"
+
+/* The first capture's name, and how many others there are. */
+static void name_side(fr_buffer *out, const fr_profile *profile, fr_side side)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < profile->captures.count; i++) {
+        const fr_capture *capture = &profile->captures.at[i];
+        if (profile->runs.at[capture->run].side == side && count++ == 0)
+            fr_buffer_add(out, fr_str_basename(fr_profile_string(profile, capture->file)));
+    }
+    if (count > 1)
+        fr_buffer_printf(out, " and %s more", fr_figure_count((double)count - 1).text);
+}
+
+void fr_report_title(fr_buffer *out, const fr_report *report)
+{
+    const fr_profile *profile = report->profile;
+    fr_str title = fr_profile_label(profile, "title");
+    fr_str branch = fr_profile_label(profile, "branch");
+    fr_str base_branch = fr_profile_label(profile, "base branch");
+    if (title.size > 0) {
+        fr_buffer_add(out, title);
+    } else if (!report->comparison) {
+        name_side(out, profile, FR_SIDE_HEAD);
+    } else if (branch.size > 0 && base_branch.size > 0 && !fr_str_equal(branch, base_branch)) {
+        fr_buffer_add(out, branch);
+        fr_buffer_text(out, " against ");
+        fr_buffer_add(out, base_branch);
+    } else {
+        name_side(out, profile, FR_SIDE_HEAD);
+        fr_buffer_text(out, " against ");
+        name_side(out, profile, FR_SIDE_BASE);
+    }
+}
+
+fr_str fr_metric_title(const fr_profile *profile, uint32_t metric)
+{
+    fr_str label = profile->metrics.at[metric].label;
+    for (size_t i = 0; i < profile->captures.count; i++) {
+        const fr_capture *capture = &profile->captures.at[i];
+        if (capture->cut_short && fr_str_is(label, "leaked"))
+            return FR_STR("still allocated");
+        if (i > 0 && capture->run == capture[-1].run && fr_str_is(label, "peak"))
+            return FR_STR("sum of peaks");
+    }
+    return label;
+}
+
+/* Takes a checkout's directory off the front. Frames have lost their home directory by now, so roots do too.
+ */
+static bool cut_root(fr_str *path, fr_str root, fr_status *status)
+{
+    fr_arena scratch = {0};
+    bool found = false;
+    for (int attempt = 0; attempt < 2 && !found && *status == FR_OK; attempt++) {
+        while (fr_str_cut_suffix(&root, "/"))
+            continue;
+        found = fr_str_equal(fr_str_take(*path, root.size), root) &&
+                fr_str_starts(fr_str_skip(*path, root.size), "/");
+        if (found)
+            *path = fr_str_skip(*path, root.size + 1);
+        else
+            *status = fr_text_redact(&root, &scratch);
+    }
+    fr_arena_free(&scratch);
+    return found;
+}
+
+void fr_report_source_path(fr_buffer *out, const fr_report *report, const fr_function *function)
+{
+    const fr_write_options *options = report->options;
+    fr_str path = function->file;
+    if (!options->source_url || path.size == 0 || function->category != FR_CATEGORY_APPLICATION)
+        return;
+    fr_str_cut_prefix(&path, "file://");
+    for (size_t i = 0; i < options->source_roots.count; i++) {
+        if (cut_root(&path, fr_str_of(options->source_roots.at[i]), &out->status))
+            break;
+    }
+    fr_str_cut_prefix(&path, "./");
+    if (fr_str_starts(path, "/") || fr_str_starts(path, "~") || fr_str_has(path, ":") ||
+        fr_str_has(path, ".."))
+        return;
+    for (size_t i = 0; i < path.size; i++) {
+        char c = path.at[i];
+        if (fr_is_letter(c) || fr_is_digit(c) || (c && strchr("/-._", c)))
+            fr_buffer_char(out, c);
+        else
+            fr_buffer_printf(out, "%%%02X", (uint8_t)c);
+    }
+}

@@ -1,0 +1,62 @@
+/* The section "view" of docs/report-format.md. */
+#include "write/writers.h"
+
+#include "base/escape.h"
+
+static void text_member(fr_buffer *out, const char *key, fr_str text)
+{
+    fr_buffer_printf(out, "\"%s\":", key);
+    fr_escape_json(out, text);
+    fr_buffer_char(out, ',');
+}
+
+static void switch_member(fr_buffer *out, const char *key, bool on)
+{
+    fr_buffer_printf(out, "\"%s\":%s,", key, on ? "true" : "false");
+}
+
+fr_status fr_write_view(fr_buffer *out, const fr_report *report)
+{
+    static const char *const orders[] = {
+        [FR_BY_NAME] = "name", [FR_BY_WEIGHT] = "heavy", [FR_BY_TIME] = "time"};
+    const fr_profile *profile = report->profile;
+    const fr_view_options *view = report->view;
+    fr_buffer title = {0};
+    fr_report_title(&title, report);
+    fr_buffer_char(out, '{');
+    text_member(out, "title", fr_buffer_str(&title));
+    fr_status status = title.status;
+    fr_buffer_free(&title);
+    FR_TRY(status);
+
+    text_member(out, "subtitle", fr_profile_label(profile, "subtitle"));
+    text_member(out, "version", FR_STR(FR_VERSION));
+    text_member(out, "order", fr_str_of(orders[view->order]));
+    text_member(out, "countName", fr_str_of(view->count_name));
+    text_member(out, "nameType", fr_str_of(view->name_type));
+    text_member(out, "sourceUrl", fr_str_of(report->options->source_url));
+    switch_member(out, "inverted", view->inverted);
+    switch_member(out, "reverse", view->reverse);
+    switch_member(out, "showIdle", view->show_idle);
+    switch_member(out, "foldWrappers", view->fold_wrappers);
+    fr_buffer_printf(out, "\"factor\":%.17g,", view->factor > 0 ? view->factor : 1);
+    fr_buffer_printf(out, "\"metric\":%u,\"metricLabels\":[", report->metric);
+    for (uint32_t i = 0; i < profile->metrics.count; i++) {
+        fr_buffer_text(out, i > 0 ? "," : "");
+        fr_escape_json(out, fr_metric_title(profile, i));
+    }
+    fr_buffer_text(out, "],\"advice\":[");
+    for (size_t i = 0; i < profile->advice.count; i++) {
+        fr_buffer_text(out, i > 0 ? "," : "");
+        fr_escape_json(out, profile->advice.at[i]);
+    }
+    fr_buffer_text(out, "],");
+    fr_change_scale_json(out, view);
+    fr_buffer_text(out, ",\"diffs\":");
+    if (report->comparison)
+        FR_TRY(fr_write_view_diffs(out, report));
+    else
+        fr_buffer_text(out, "[]");
+    fr_buffer_char(out, '}');
+    return out->status;
+}
