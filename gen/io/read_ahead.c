@@ -85,6 +85,12 @@ fr_status fr_stage_add_read_ahead(fr_stage **top)
 {
     FR_TRY(fr_stage_push(top, sizeof(ahead_stage)));
     ahead_stage *ahead = (ahead_stage *)*top;
+    /* What was peeked at moves up with the top, so that the reader can still skip it. */
+    fr_stage *below = ahead->stage.below;
+    ahead->stage.held = below->held;
+    ahead->stage.held_from = below->held_from;
+    below->held = (fr_buffer){0};
+    below->held_from = 0;
     ahead->stage.fill = fill;
     ahead->stage.release = release;
     ahead->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
