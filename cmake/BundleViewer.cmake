@@ -7,7 +7,7 @@
 #   - exports are declarations that start with `export`;
 #   - top-level names are unique across all modules, because they end up in one scope;
 #   - a // comment has its line to itself;
-#   - no string or regular expression spans lines or holds the opening of a JSDoc comment.
+#   - no string holds the opening of a JSDoc comment, or indented lines.
 
 cmake_minimum_required(VERSION 3.16)
 
@@ -76,7 +76,10 @@ function(bundle_module path)
 
     string(REGEX REPLACE "${import_pattern};" "" text "${text}")
     string(REPLACE "\nexport " "\n" text "${text}")
-    squeeze_lines(text "${text}")
+    # An odd backtick opens a template that spans lines, whose spaces may matter.
+    if(NOT text MATCHES "\n[^`\n]*(`[^`\n]*`[^`\n]*)*`[^`\n]*\n")
+        squeeze_lines(text "${text}")
+    endif()
     set_property(GLOBAL APPEND_STRING PROPERTY bundle "${text}")
 endfunction()
 
