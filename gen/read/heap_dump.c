@@ -115,6 +115,12 @@ static bool parse_mapping(fr_dump_module *out, fr_str *permissions, fr_str line)
     return out->mapping.start < out->mapping.end;
 }
 
+static bool continues(const fr_dump_module *last, const fr_dump_module *next)
+{
+    return last->mapping.end == next->mapping.start && fr_str_equal(last->path, next->path) &&
+           next->mapping.offset - last->mapping.offset == next->mapping.start - last->mapping.start;
+}
+
 static fr_status read_mapping(fr_heap_dump *dump, fr_str line)
 {
     fr_dump_module module = {0};
@@ -134,10 +140,8 @@ static fr_status read_mapping(fr_heap_dump *dump, fr_str line)
         return FR_OK;
     mapping->image_start = fr_str_equal(module.path, dump->image_path) ? dump->image_start : 0;
 
-    fr_dump_module *last = dump->modules.count ? &dump->modules.at[dump->modules.count - 1] : NULL;
-    if (last && last->mapping.end == mapping->start && fr_str_equal(last->path, module.path) &&
-        mapping->offset - last->mapping.offset == mapping->start - last->mapping.start) {
-        last->mapping.end = mapping->end;
+    if (dump->modules.count > 0 && continues(&dump->modules.at[dump->modules.count - 1], &module)) {
+        dump->modules.at[dump->modules.count - 1].mapping.end = mapping->end;
         return FR_OK;
     }
     module.is_program = module.path.at[0] == '/' && !fr_str_has(fr_str_basename(module.path), ".so");
