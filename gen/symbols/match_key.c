@@ -216,6 +216,8 @@ fr_status fr_match_key_of(fr_match_key *out, fr_arena *arena, const fr_function 
                           .file = fr_script_path(function->file),
                           .shown = function->name};
     FR_TRY(fill_key(out, arena, function, frame));
+    if (!out->name.size)
+        out->name = out->shown = function->name;
     out->loose = out->name;
     for (size_t i = 0; i < out->name.size; i++) {
         if (fr_is_digit(out->name.at[i]))

@@ -155,7 +155,7 @@ static size_t redact_url(edit *change, size_t at)
     return at;
 }
 
-fr_status fr_text_redact(fr_str *text, fr_arena *arena)
+static fr_status redact_paths(fr_str *text, fr_arena *arena)
 {
     if (!fr_has_char(*text, '/') && !fr_has_char(*text, '\\'))
         return FR_OK;
@@ -228,14 +228,39 @@ static fr_status redact_nim_path(fr_str *symbol, fr_arena *arena)
     return fr_join(symbol, arena, fr_str_take(*symbol, at), FR_STR("OOZhomeZuserZ"), user.after);
 }
 
-fr_status fr_frame_redact(fr_frame_text *frame, fr_arena *arena)
+static fr_status redact_symbol(fr_str *symbol, fr_arena *arena)
 {
     static const char *const commands[] = {"process *", "appid: *"};
-    if (FR_MATCHES(frame->symbol, commands) && fr_is_process_label(frame->symbol))
-        FR_TRY(redact_command(&frame->symbol, arena));
-    if (fr_has_char(frame->symbol, 'Z'))
-        FR_TRY(redact_nim_path(&frame->symbol, arena));
-    FR_TRY(fr_text_redact(&frame->symbol, arena));
+    if (FR_MATCHES(*symbol, commands) && fr_is_process_label(*symbol))
+        FR_TRY(redact_command(symbol, arena));
+    if (fr_has_char(*symbol, 'Z'))
+        FR_TRY(redact_nim_path(symbol, arena));
+    return redact_paths(symbol, arena);
+}
+
+/* One replacement can uncover another, so passes repeat until nothing changes. Only a text made for the
+ * purpose needs more than a few. */
+static fr_status settle(fr_str *text, fr_arena *arena, fr_status (*pass)(fr_str *, fr_arena *))
+{
+    enum { MAX_PASSES = 5 };
+    for (int i = 0; i < MAX_PASSES; i++) {
+        fr_str before = *text;
+        FR_TRY(pass(text, arena));
+        if (text->at == before.at || fr_str_equal(*text, before))
+            return FR_OK;
+    }
+    *text = FR_STR("(redacted)");
+    return FR_OK;
+}
+
+fr_status fr_text_redact(fr_str *text, fr_arena *arena)
+{
+    return settle(text, arena, redact_paths);
+}
+
+fr_status fr_frame_redact(fr_frame_text *frame, fr_arena *arena)
+{
+    FR_TRY(settle(&frame->symbol, arena, redact_symbol));
     FR_TRY(fr_text_redact(&frame->module, arena));
     return fr_text_redact(&frame->file, arena);
 }

@@ -1,0 +1,111 @@
+/* What a function keeps from one build to the next. */
+#include "support.h"
+
+#include "symbols/symbols.h"
+
+static fr_arena arena;
+
+static fr_match_key key_of(fr_style style, const char *symbol, const char *module)
+{
+    fr_frame_text frame = {fr_str_of(symbol), fr_str_of(module), .style = style};
+    fr_function function;
+    fr_match_key key;
+    assert_ok(fr_frame_describe(&function, &arena, &frame, (fr_evidence){0}));
+    assert_ok(fr_match_key_of(&key, &arena, &function, &frame));
+    return key;
+}
+
+TEST(what_varies_is_dropped)
+{
+    /* The frame, its key, and what a merged function shows if that differs. */
+    static const char *const cases[][3] = {
+        {"JS:*'fib /ci/41/a.js:3:19_[j]", "fib"},
+        {"Builtins_ArrayPush", "ArrayPush", "Builtins_ArrayPush"},
+        {"Builtin:ArrayPush", "ArrayPush"},
+        {"RegExp.> src: '^a' flags: 'g'", "RegExp: ^a"},
+        {"fib (etl.py:5)", "fib", "fib (etl.py)"},
+        {"etl.py:fib:5", "fib", "etl.py:fib"},
+        {"java/util/HashMap.get:556", "java/util/HashMap.get"},
+        {"a::f::h0123456789abcdef", "a::f"},
+        {"_ZN4core3fmt5write17h0123456789abcdefE", "core::fmt::write"},
+        {"f.isra.102.part.103.cold", "f"},
+        {"f(int) [clone .cold]", "f(int)"},
+        {"a::f (.llvm.123)", "a::f"},
+        {"f+0x1f", "f"},
+        {"memcpy@@GLIBC_2.14", "memcpy"},
+        {"memcpy@plt", "memcpy@plt"},
+        {"A$$Lambda$201/0x00007f0c34140208.run", "A$$Lambda.run"},
+        {"A$$Lambda$5/1234567.run", "A$$Lambda.run"},
+        {"jdk.proxy1.$Proxy0.call", "jdk.proxy.$Proxy.call"},
+        {"GeneratedMethodAccessor12.invoke", "GeneratedMethodAccessor.invoke"},
+        {"addItem__shop_u4", "addItem__shop"},
+        {"nginx-41/42", "nginx"},
+        {"kworker/u8:1", "kworker"},
+        {"swapper/3", "swapper"},
+        {"thread (0x7F3A): writer", "thread: writer"},
+        {"process 41:\"python3\"", "process:\"python3\""},
+        {"[main tid=7]", "[main]"},
+        {"T0:7", "T"},
+        {"[perf-41.map]", "[unknown]"},
+        {"unix`0xfffffffffb800c86", "[unknown]", "[unix]"},
+        {"0x4005BB: main", "main"},
+        {"sha256", "sha256"},
+        {"phase 2", "phase 2"},
+        {"main.f.func1", "main.f.func1"},
+    };
+    for (size_t i = 0; i < FR_LENGTH(cases); i++) {
+        fr_match_key key = key_of(FR_STYLE_FOLDED, cases[i][0], "");
+        assert_str(key.name, cases[i][1]);
+        assert_str(key.shown, cases[i][2] ? cases[i][2] : cases[i][1]);
+    }
+}
+
+TEST(the_loose_name_has_no_ordinals)
+{
+    static const char *const cases[][2] = {
+        {"A.lambda$main$0", "A.lambda$main$"},
+        {"main.f.func12", "main.f.func"},
+        {"main.f.gowrap2", "main.f.gowrap"},
+        {"a::f::{closure#0}", "a::f::{closure#}"},
+        {"f::{lambda(int)#1}::operator()", "f::{lambda(int)#}::operator()"},
+        {"sha256", "sha256"}};
+    for (size_t i = 0; i < FR_LENGTH(cases); i++)
+        assert_str(key_of(FR_STYLE_SYMBOL, cases[i][0], "/app").loose, cases[i][1]);
+}
+
+TEST(modules_lose_their_versions)
+{
+    static const char *const cases[][2] = {{"/lib/libc.so.6", "libc"},
+                                           {"/lib/libc-2.31.so", "libc"},
+                                           {"/lib/libx264.so.164", "libx264"},
+                                           {"/usr/bin/python3.11", "python"},
+                                           {"/target/deps/words-1a2b3c4d5e6f7a8b", "words"},
+                                           {"/opt/app-v1.2", "app"},
+                                           {"/boot/vmlinux-6.1.0", "[kernel.kallsyms]"},
+                                           {"/tmp/jitted-41-9.so", ""},
+                                           {"/bin/cc1", "cc1"}};
+    for (size_t i = 0; i < FR_LENGTH(cases); i++)
+        assert_str(key_of(FR_STYLE_SYMBOL, "f", cases[i][0]).module, cases[i][1]);
+}
+
+TEST(an_anonymous_function_keeps_its_place)
+{
+    fr_match_key key = key_of(FR_STYLE_SYMBOL, "JS:~ file:///ci/a.js:12:7", "/tmp/perf-1.map");
+    assert_true(key.anonymous);
+    assert_str(key.file, "/ci/a.js");
+    assert_int_equal(key.line, 12);
+    assert_int_equal(key.column, 7);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(what_varies_is_dropped),
+        cmocka_unit_test(the_loose_name_has_no_ordinals),
+        cmocka_unit_test(modules_lose_their_versions),
+        cmocka_unit_test(an_anonymous_function_keeps_its_place),
+    };
+    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    fr_arena_free(&arena);
+    return failures;
+}
