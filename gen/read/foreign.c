@@ -3,8 +3,6 @@
 #include "read/formats.h"
 #include "read/json.h"
 
-enum { HEAD_BYTES = 256 << 10 };
-
 #define VIA_SPEEDSCOPE "open it in speedscope, export it from there, and give the exported file"
 #define UNPACK(command) "unpack it with \"" command "\" and give the capture inside"
 
@@ -170,10 +168,23 @@ static bool recognise(fr_str head)
     return find_format(head) != NULL;
 }
 
+static bool is_more_than_json(fr_str head, const void *context)
+{
+    (void)context;
+    const foreign_format *format = find_format(head);
+    return !format || format->test != is_only_json || fr_format_recognise(head) != &fr_format_foreign;
+}
+
+/* The key that tells a JSON format may lie beyond the first look, so that is widened before refusing. */
 static fr_status refuse(fr_reader *reader)
 {
     fr_str head;
-    FR_TRY(fr_source_peek(reader->source, &head, HEAD_BYTES));
+    FR_TRY(fr_json_look(&head, reader->source, is_more_than_json, NULL));
+    const fr_format *other = fr_format_recognise(head);
+    if (other && other != &fr_format_foreign) {
+        FR_TRY(fr_profile_add_string(reader->profile, &reader->capture.format, fr_str_of(other->name)));
+        return other->read(reader);
+    }
     const foreign_format *format = find_format(head);
     if (!format)
         return FR_READER_FAIL(reader, "this is in no format that flamereport reads");

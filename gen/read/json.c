@@ -7,7 +7,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { HEAD_BYTES = 256 << 10 };
+enum { TAIL_STEP_BYTES = 256 << 10 };
 
 struct fr_json {
     const fr_json_token *next, *end; /* equal after a failure */
@@ -301,11 +301,16 @@ static fr_status warn_at(fr_reader *reader, uint64_t line, const char *message)
     return status;
 }
 
+static bool has_document(fr_str head, const void *signs)
+{
+    return fr_json_find(head, signs) != FR_NOT_FOUND;
+}
+
 fr_status fr_json_new(fr_json **out, fr_reader *reader, const char *const *signs)
 {
     *out = NULL;
     fr_str head;
-    FR_TRY(fr_source_peek(reader->source, &head, HEAD_BYTES));
+    FR_TRY(fr_json_look(&head, reader->source, has_document, signs));
     size_t start = fr_json_find(head, signs);
     if (start == FR_NOT_FOUND)
         start = fr_json_find(head, NULL);
@@ -333,7 +338,7 @@ fr_status fr_json_finish(fr_json *json)
     /* Reading to the end lets a compressed stream's checksum be tested, and a pipe's writer finish. */
     do {
         fr_source_skip(source, rest.size);
-        FR_TRY(fr_source_peek(source, &rest, HEAD_BYTES));
+        FR_TRY(fr_source_peek(source, &rest, TAIL_STEP_BYTES));
         size_t blanks = rest.size - fr_str_trim_start(rest).size;
         line += count_lines(fr_str_take(rest, blanks));
         if (blanks < rest.size && !warned)

@@ -46,6 +46,10 @@ typedef struct {
  * With `signs` NULL, any document will do. */
 size_t fr_json_find(fr_str head, const char *const *signs);
 
+/* Peeks ever further into the source, until `found` says so or there is no more to see. */
+fr_status fr_json_look(fr_str *head, fr_source *source, bool (*found)(fr_str head, const void *context),
+                       const void *context);
+
 /* Starts at the document that the signs point to, or else at the first. Warns of text above it. */
 fr_status fr_json_new(fr_json **out, fr_reader *reader, const char *const *signs);
 /* Call it after the document's last value. Warns of text below it, and gives the status. */

@@ -2,6 +2,8 @@
  * fail nor allocate, so it only follows quotes and brackets and leaves the grammar to the parser. */
 #include "read/json.h"
 
+enum { FIRST_LOOK_BYTES = 256 << 10, LAST_LOOK_BYTES = 64 << 20 };
+
 typedef struct {
     fr_str rest;
     const char *const *signs;
@@ -77,6 +79,16 @@ static bool starts_document(fr_str text)
     if (fr_str_cut_prefix(&text, "["))
         text = fr_str_trim_start(text);
     return fr_str_cut_prefix(&text, "{") && fr_str_starts(fr_str_trim_start(text), "\"");
+}
+
+fr_status fr_json_look(fr_str *head, fr_source *source, bool (*found)(fr_str head, const void *context),
+                       const void *context)
+{
+    for (size_t size = FIRST_LOOK_BYTES;; size *= 4) {
+        FR_TRY(fr_source_peek(source, head, size));
+        if (head->size < size || size >= LAST_LOOK_BYTES || found(*head, context))
+            return FR_OK;
+    }
 }
 
 size_t fr_json_find(fr_str head, const char *const *signs)

@@ -197,7 +197,7 @@ static void read_events(speedscope *file)
     for (fr_json_array(json); fr_json_item(json);) {
         amount at = 0;
         node = read_event(file, node, &at);
-        if (events->amounts.count > 0 && at < events->amounts.at[events->amounts.count - 1])
+        if (events->has_events && at < events->amounts.at[events->amounts.count - 1])
             fr_json_fail(json, "an event is earlier than the one before it");
         fr_json_keep(json, FR_PUSH(events->nodes, node));
         fr_json_keep(json, FR_PUSH(events->amounts, at));
@@ -227,7 +227,8 @@ static void read_unit(speedscope *file)
 /* Whole nanoseconds for a time, and otherwise unchanged. */
 static amount converted(const track *of, amount value)
 {
-    return of->unit->nanoseconds ? (value * of->unit->nanoseconds + AMOUNT_ONE / 2) / AMOUNT_ONE : value;
+    amount half = value < 0 ? -AMOUNT_ONE / 2 : AMOUNT_ONE / 2;
+    return of->unit->nanoseconds ? (value * of->unit->nanoseconds + half) / AMOUNT_ONE : value;
 }
 
 /* py-spy names a profile: ["Process" pid] "Thread" tid "\"name\"" */

@@ -1,6 +1,6 @@
 """The maps that DTrace and bpftrace print."""
 
-from support import DATA, CommandTest, function, totals
+from support import DATA, CommandTest, function, parse_folded, totals
 
 DTRACE = (DATA / "dtrace" / "keys.txt").read_text()
 DTRACE_STACKS = {
@@ -16,18 +16,21 @@ def messages(report):
 
 
 class DTraceTest(CommandTest):
+    def collapsed(self, text):
+        return parse_folded(self.text("collapse", stdin=text))
+
     def test_keys_and_both_stacks(self):
-        self.assertEqual(self.stacks(stdin=DTRACE), DTRACE_STACKS)
+        self.assertEqual(self.collapsed(DTRACE), DTRACE_STACKS)
         report = self.json(stdin=DTRACE)
         self.assertEqual((report["captures"][0]["format"], report["warnings"]), ("dtrace", []))
         self.assertEqual(function(report, "Spool::flush")["module"], "mailq")
 
     def test_as_people_save_it(self):
-        self.assertEqual(self.stacks(stdin=DTRACE.replace("\n", "\r\n").rstrip()), DTRACE_STACKS)
-        self.assertEqual(self.stacks(stdin="a`leaf+0x1\na`main\n4\n"), {"a`main;a`leaf": 4})
+        self.assertEqual(self.collapsed(DTRACE.replace("\n", "\r\n").rstrip()), DTRACE_STACKS)
+        self.assertEqual(self.collapsed("a`leaf+0x1\na`main\n4\n"), {"a`main;a`leaf": 4})
 
     def test_a_key_after_the_stack_shares_the_total_s_line(self):
-        self.assertEqual(self.stacks(stdin="              a`f+0x1\n  bash            9\n"), {"bash;a`f": 9})
+        self.assertEqual(self.collapsed("              a`f+0x1\n  bash            9\n"), {"bash;a`f": 9})
 
     def test_text_folded_from_dtrace_is_folded(self):
         self.assertEqual(self.json(stdin="a`main;a`f 4\n 3\n")["captures"][0]["format"], "folded")

@@ -42,6 +42,10 @@ class JsonInputTest(CommandTest):
     def test_the_deciding_key_may_lie_beyond_the_head(self):
         document = {"samples": [1] * 200_000, **json.loads(one_node())}
         self.assertEqual(self.stacks(stdin=json.dumps(document)), {"f": 200_000})
+        report = self.json(stdin=json.dumps({"notes": ["x" * 90] * 30_000, **json.loads(ORDERS)}, indent=1))
+        self.assertEqual((report["captures"][0]["format"], totals(report)), ("cpuprofile", {"samples": 622}))
+        for log in ('{"level":30}\n', "listening on a port\n"):
+            self.assertEqual(totals(self.json(stdin=log * 50_000 + ORDERS)), {"samples": 622})
 
     def test_malformed_json_is_refused_with_line_and_byte(self):
         text = '{"nodes": [\n{"id": 1, "callFrame": {}},\n{"id": 2 "callFrame": {}}]}'

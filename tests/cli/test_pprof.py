@@ -60,6 +60,12 @@ class ReadPprofTest(CommandTest):
         self.assertEqual(totals(self.json(GO_HEAP)), {"alloc_objects": 1271731, "alloc_space": 207852650,
                                                       "inuse_objects": 98, "inuse_space": 10273629})
 
+    def test_sample_counts_are_recovered(self):
+        counts = {m["name"]: m["samples"] for path in (GO_CPU, GO_HEAP) for m in self.json(path)["metrics"]}
+        self.assertEqual(counts["cpu"], 144)
+        self.assertEqual(counts["alloc_objects"], counts["alloc_space"])
+        self.assertTrue(0 < counts["alloc_space"] < 1271731 / 100)
+
     def test_the_default_is_the_named_type_or_else_the_last(self):
         one = sample([2**40, 100], [1, 2])
         self.assertEqual(self.stacks(stdin=profile(one)), {"main;work;inlined": 2})
@@ -140,7 +146,7 @@ class WritePprofTest(CommandTest):
             with self.subTest(source.name):
                 self.run_program(source, "-o", "out.pb.gz")
                 before, after = self.json(source), self.json("out.pb.gz")
-                self.assertEqual(after["metrics"], before["metrics"])
+                self.assertEqual(*([(m["name"], m["unit"], m["total"]) for m in r["metrics"]] for r in (after, before)))
                 self.assertEqual(costs(after), costs(before))
 
     def test_threads_and_sample_counts_survive(self):
