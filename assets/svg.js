@@ -18,7 +18,7 @@ const SVG = "http://www.w3.org/2000/svg";
 const XHTML = "http://www.w3.org/1999/xhtml";
 const MATCH_COLOR = "#ee7ff5";
 const LABEL_PADDING_PX = 3;
-const MIN_LABEL_COLUMNS = 3;
+const MIN_SHORTENED_COLUMNS = 5;
 const EDGE_FROM_PX = 3;
 
 const STYLE = `#frames g, [data-finding] { cursor: pointer }
@@ -64,6 +64,7 @@ function takeColumns(characters, columns) {
 function shorten(name, columns) {
   const characters = [...name];
   if (takeColumns(characters, columns).length === characters.length) return name;
+  if (columns < MIN_SHORTENED_COLUMNS) return "";
   const start = takeColumns(characters, columns >> 1).join("");
   const end = takeColumns(characters.reverse(), (columns - 1) >> 1);
   return `${start}…${end.reverse().join("")}`;
@@ -156,14 +157,14 @@ function placeFrame(frame, leftPx, widthPx) {
   if (!frame.mark) frame.rect.setAttribute("stroke", widthPx >= EDGE_FROM_PX ? `${graph.dataset.edge}` : "none");
 
   const columns = Math.floor((widthPx - 2 * LABEL_PADDING_PX) / columnPx);
-  if (columns >= MIN_LABEL_COLUMNS && !frame.label) {
+  const text = columns > 0 ? frame.mark + shorten(frame.name, columns - frame.mark.length) : "";
+  if (text && !frame.label) {
     frame.label = frame.group.appendChild(document.createElementNS(SVG, "text"));
     frame.label.setAttribute("y", `${Number(frame.rect.getAttribute("y")) + Number(graph.dataset.baseline)}`);
   }
   if (!frame.label) return;
   frame.label.setAttribute("x", (leftPx + LABEL_PADDING_PX).toFixed(2));
-  frame.label.textContent =
-    columns >= MIN_LABEL_COLUMNS ? frame.mark + shorten(frame.name, columns - frame.mark.length) : "";
+  frame.label.textContent = text;
 }
 
 /** A side that lacks the zoomed frame shows its nearest caller, and the zoom is kept for the way back. */

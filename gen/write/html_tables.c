@@ -6,7 +6,7 @@
 #define TABLE "<table cellpadding=\"4\">\n"
 #define FIGURE_CELL "<td align=\"right\" nowrap>"
 
-enum { NAME_COLUMNS = 120, MODULE_COLUMNS = 40 };
+enum { NAME_COLUMNS = 100, MODULE_COLUMNS = 40 };
 
 static void write_heads(fr_buffer *out, const char *const *figures, size_t count, const fr_picture *picture,
                         const char *last)
@@ -84,7 +84,7 @@ static fr_status write_functions(fr_buffer *out, const fr_picture *picture, cons
         write_weight(out, picture, heaviest.at[i].total, all);
         fr_buffer_text(out, "<td><code>");
         fr_write_shortened(out, fr_picture_name(picture, heaviest.at[i].function), NAME_COLUMNS);
-        fr_buffer_text(out, "</code></td><td class=\"quiet\">");
+        fr_buffer_text(out, "</code></td><td class=\"quiet\" nowrap>");
         fr_write_shortened(out, function->module.size ? function->module : fr_str_basename(function->file),
                            MODULE_COLUMNS);
         fr_buffer_text(out, "</td></tr>\n");

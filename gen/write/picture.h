@@ -9,20 +9,23 @@
 /* Pixels left and right of the graph, and the height of one row of the legend. */
 enum { FR_PICTURE_MARGIN = 10, FR_LEGEND_ROW = 22 };
 
-/* Attributes that mark a frame which only one side of a diff has. */
-#define FR_NEW_OUTLINE " stroke=\"#3a3d45\" stroke-width=\"1\""
+/* Attributes that shape the outline of a frame which only one side of a diff has. */
+#define FR_NEW_OUTLINE " stroke-width=\"1\""
 #define FR_REMOVED_OUTLINE FR_NEW_OUTLINE " stroke-dasharray=\"3 2\""
+#define FR_OUTLINE_PAINT " stroke=\"currentColor\""
 
 typedef enum {
     FR_LINE_SUBTITLE,
-    FR_LINE_VERDICT, /* this and the next two have names in Markdown code spans */
+    FR_LINE_VERDICT,
     FR_LINE_CAUTION,
-    FR_LINE_REMARK,
+    FR_LINE_GATE,
     FR_LINE_SUMMARY,
     FR_LINE_FILTER,
     FR_LINE_WARNING,
     FR_LINE_ADVICE,
-    FR_LINE_CAPTION /* how the graph is drawn, and what it leaves out */
+    /* The rest stand under the graph. */
+    FR_LINE_CAPTION, /* how the graph is drawn, and what it leaves out */
+    FR_LINE_REMARK
 } fr_line_role;
 
 typedef struct {
@@ -37,9 +40,11 @@ typedef struct {
     fr_str culprit, callers;
 } fr_finding_row;
 
+/* Whether it has names and commands in Markdown code spans. */
 static inline bool fr_line_has_spans(fr_picture_line line)
 {
-    return line.role >= FR_LINE_VERDICT && line.role <= FR_LINE_REMARK;
+    return (line.role >= FR_LINE_VERDICT && line.role <= FR_LINE_GATE) || line.role == FR_LINE_ADVICE ||
+           line.role == FR_LINE_REMARK;
 }
 
 typedef struct {

@@ -17,14 +17,10 @@
 
 #define DEFAULT_FONT "ui-monospace, SFMono-Regular, Menlo, Consolas, 'DejaVu Sans Mono', monospace"
 
-/* assets/svg.js has the first three too. An edge would wash out a frame narrower than EDGE_FROM pixels. */
-enum {
-    LABEL_PADDING = 3,
-    MIN_LABEL_COLUMNS = 3,
-    EDGE_FROM = 3,
-    MAX_LABEL_COLUMNS = 1000,
-    PLACE_COLUMNS = 80
-};
+/* assets/svg.js has these too. A stump such as "p…w" says nothing, and an edge would wash out a frame
+ * narrower than EDGE_FROM pixels. */
+enum { LABEL_PADDING = 3, MIN_SHORTENED_COLUMNS = 5, EDGE_FROM = 3 };
+enum { MAX_LABEL_COLUMNS = 1000, PLACE_COLUMNS = 80 };
 
 /* The script's unit is at least this part of the whole, which keeps its numbers short. */
 #define SCRIPT_UNITS 1000000000
@@ -187,13 +183,32 @@ static void write_data(fr_buffer *out, const fr_picture *picture, const fr_box *
 static size_t label_columns(const fr_picture *picture, double width)
 {
     double columns = (width - 2 * LABEL_PADDING) / picture->column_width;
-    bool fits = columns >= MIN_LABEL_COLUMNS && picture->font_size <= picture->row_height + 2;
+    bool fits = columns >= 1 && picture->font_size <= picture->row_height + 2;
     return fits ? (size_t)FR_MIN(columns, MAX_LABEL_COLUMNS) : 0;
 }
 
 static double baseline(const fr_picture *picture)
 {
     return round(box_height(picture) / 2 + picture->font_size * 0.35);
+}
+
+static void write_label(fr_buffer *out, const fr_picture *picture, fr_str name, const char *mark, place at)
+{
+    size_t columns = label_columns(picture, at.width);
+    if (columns == 0)
+        return;
+    columns -= mark[0] != '\0';
+    if (columns < MIN_SHORTENED_COLUMNS && fr_take_columns(name, columns).size < name.size)
+        name.size = 0;
+    if (name.size == 0 && !mark[0])
+        return;
+    fr_buffer_text(out, "<text");
+    fr_write_pixels(out, "x", at.x + LABEL_PADDING);
+    fr_write_pixels(out, "y", at.y + baseline(picture));
+    fr_buffer_char(out, '>');
+    fr_buffer_text(out, mark);
+    fr_write_shortened(out, name, FR_MAX(columns, 1));
+    fr_buffer_text(out, "</text>");
 }
 
 static void write_box(fr_buffer *out, const fr_picture *picture, const fr_box *box, double top)
@@ -221,16 +236,7 @@ static void write_box(fr_buffer *out, const fr_picture *picture, const fr_box *b
         fr_write_paint(out, "stroke", picture->background.top);
     fr_buffer_text(out, "/>");
 
-    size_t columns = label_columns(picture, at.width);
-    if (columns > 0) {
-        fr_buffer_text(out, "<text");
-        fr_write_pixels(out, "x", at.x + LABEL_PADDING);
-        fr_write_pixels(out, "y", at.y + baseline(picture));
-        fr_buffer_char(out, '>');
-        fr_buffer_text(out, marks[found]);
-        fr_write_shortened(out, fr_picture_name(picture, box->function), columns - (found != IN_BOTH));
-        fr_buffer_text(out, "</text>");
-    }
+    write_label(out, picture, fr_picture_name(picture, box->function), marks[found], at);
     fr_buffer_text(out, "</g>\n");
 }
 

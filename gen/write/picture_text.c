@@ -277,7 +277,12 @@ fr_str fr_take_span(fr_str *rest, bool *is_code)
             break;
         size += FR_MAX(run, 1);
     }
-    *is_code = fence > 0;
+    *is_code = fence > 0 && size < text.size;
+    if (fence > 0 && !*is_code) {
+        /* A backtick that nothing closes is part of a name, as in DTrace's libc`malloc. */
+        text = *rest;
+        size = text.size;
+    }
     *rest = fr_str_skip(text, size + fence);
     text = fr_str_take(text, size);
     if (*is_code && text.size > 2 && fr_str_starts(text, " ") && fr_str_ends(text, " "))
