@@ -299,17 +299,27 @@ static fr_status read_line(fr_heaptrack *dump, fr_str line)
     }
 }
 
-static fr_status read_block(fr_heaptrack *dump, fr_str block)
+static fr_status read_first_line(fr_heaptrack *dump, fr_str *text)
 {
-    while (!dump->stopped) {
-        fr_heaptrack_read_run(dump, &block);
-        if (block.size == 0)
-            break;
-        fr_split line = fr_str_split(block, '\n');
-        block = line.after;
-        dump->reader->line++;
-        dump->reader->line_is_whole = line.found;
-        FR_TRY(read_line(dump, line.before));
+    fr_split line = fr_str_split(*text, '\n');
+    *text = line.after;
+    dump->reader->line++;
+    dump->reader->line_is_whole = line.found;
+    return read_line(dump, line.before);
+}
+
+static fr_status read_block(fr_heaptrack *dump, fr_heaptrack_lines *lines, fr_str block)
+{
+    while (block.size > 0 && !dump->stopped) {
+        fr_heaptrack_scan(lines, &block);
+        if (lines->count == 0)
+            FR_TRY(read_first_line(dump, &block));
+        for (size_t i = 0; i < lines->count && !dump->stopped; i++) {
+            i = fr_heaptrack_read_run(dump, lines, i);
+            fr_str line = {lines->text + lines->starts[i], lines->starts[i + 1] - lines->starts[i]};
+            if (i < lines->count)
+                FR_TRY(read_first_line(dump, &line));
+        }
     }
     return FR_OK;
 }
@@ -377,13 +387,15 @@ static fr_status judge_ending(fr_heaptrack *dump)
 
 static fr_status read_dump(fr_heaptrack *dump)
 {
+    fr_heaptrack_lines *lines = NULL;
     fr_str block;
+    FR_TRY(FR_ARENA_NEW(&dump->reader->arena, lines, 1));
     FR_TRY(read_header(dump));
     if (dump->reader->options->jobs != 1)
         fr_source_read_ahead(dump->reader->source);
     FR_TRY(fr_heaptrack_set_clock(dump, 0));
     while (!dump->stopped && fr_reader_next_block(dump->reader, &block))
-        FR_TRY(read_block(dump, block));
+        FR_TRY(read_block(dump, lines, block));
     FR_TRY(dump->reader->status);
     FR_TRY(judge_ending(dump));
     FR_TRY(advise_on_resident_size(dump));

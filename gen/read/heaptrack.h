@@ -5,6 +5,7 @@
 #pragma once
 
 #include "read/heap_history.h"
+#include "read/heaptrack_scan.h"
 
 /* One function at an ip. */
 typedef struct {
@@ -64,9 +65,9 @@ typedef struct {
     uint64_t last_pointer;
 } fr_heaptrack;
 
-/* Takes the plain `+`, `-` and `t` lines off the front, which are nearly all. Leaves any line that is unusual
- * or wrong, and the last few bytes. */
-void fr_heaptrack_read_run(fr_heaptrack *dump, fr_str *block);
+/* Reads plain `+`, `-`, `t` and `a` lines, which are nearly all, and gives the first line that is something
+ * else or is wrong. */
+size_t fr_heaptrack_read_run(fr_heaptrack *dump, const fr_heaptrack_lines *lines, size_t from);
 fr_status fr_heaptrack_add_entry(fr_heaptrack *dump, uint64_t size, uint64_t trace);
 fr_status fr_heaptrack_count(fr_heaptrack *dump, uint64_t entry, bool is_free);
 fr_status fr_heaptrack_allocate_pointer(fr_heaptrack *dump, uint64_t size, uint64_t trace, uint64_t pointer);

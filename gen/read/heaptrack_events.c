@@ -1,16 +1,13 @@
-/* Counting heaptrack's allocations and frees: tens of millions of lines of about eight bytes. Each is parsed
- * as one machine word, and counted without a branch on which of the two it is, since that cannot be
- * predicted. */
+/* Counting heaptrack's allocations and frees, of which there are tens of millions. There is no branch on
+ * which of the two an event is, since that cannot be predicted. */
 #include "read/heaptrack.h"
 
 #include <inttypes.h>
 
-#define EVERY_BYTE(byte) (0x0101010101010101U * (uint64_t)(byte))
 /* Far above any address space. With FR_HEAP_MAX_BYTES it keeps every sum from wrapping. */
 #define MAX_SIZE ((uint64_t)1 << 56)
 
 enum {
-    LONGEST_PLAIN_LINE = 2 + 8 + 8,
     /* The clock counts milliseconds, so these never meet one of its readings, or each other. */
     PEAK_DELAY_NS = 500 * 1000,
     LAST_EVENTS_DELAY_NS = 900 * 1000
@@ -19,19 +16,15 @@ enum {
 /* Reads one to seven lower-case hex digits that `stop` follows. Gives what comes after that, or NULL. */
 static inline const char *take_hex(uint64_t *value, const char *at, char stop)
 {
-    uint64_t word = fr_load_u64(at);
-#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
-    word = __builtin_bswap64(word);
-#endif
-    uint64_t stops = word ^ EVERY_BYTE(stop);
-    stops = (stops - EVERY_BYTE(1)) & ~stops & EVERY_BYTE(0x80);
+    uint64_t word = fr_load_text_word(at);
+    uint64_t stops = word ^ FR_EVERY_BYTE(stop);
+    stops = (stops - FR_EVERY_BYTE(1)) & ~stops & FR_EVERY_BYTE(0x80);
     if (stops == 0 || (stops & 0x80))
         return NULL;
     unsigned bits = (unsigned)__builtin_ctzll(stops) - 7;
-    uint64_t text = word << (64 - bits) | EVERY_BYTE('0') >> bits;
-    uint64_t digits = ((text & EVERY_BYTE(0x0F)) + 9 * (text >> 6 & EVERY_BYTE(1))) & EVERY_BYTE(0x0F);
-    /* The text is valid if writing the digits out gives it back. */
-    if (digits + EVERY_BYTE('0') + ('a' - '0' - 10) * ((digits + EVERY_BYTE(6)) >> 4 & EVERY_BYTE(1)) != text)
+    uint64_t text = word << (64 - bits) | FR_EVERY_BYTE('0') >> bits;
+    uint64_t digits = FR_HEX_DIGITS(text);
+    if (FR_HEX_TEXT(digits) != text)
         return NULL;
     digits = (digits << 4 | digits >> 8) & 0x00FF00FF00FF00FFU;
     digits = (digits << 8 | digits >> 16) & 0x0000FFFF0000FFFFU;
@@ -67,46 +60,59 @@ static inline void count_event(fr_heaptrack *dump, fr_heaptrack_totals *totals, 
     totals->peak_bytes = FR_MAX(totals->peak_bytes, totals->live_bytes);
 }
 
-static inline const char *take_trace(fr_heaptrack *dump, const char *at)
+/* The usual `t` and `a` lines. One that is wrong, or needs a table to grow, is left for the general way. */
+static __attribute__((noinline)) bool read_definition(fr_heaptrack *dump, const char *line)
 {
-    uint64_t ip = 0;
-    uint64_t parent = 0;
-    at = take_hex(&ip, at, ' ');
-    at = at ? take_hex(&parent, at, '\n') : NULL;
-    if (!at || ip >= dump->ips.count || parent >= dump->traces.count ||
-        dump->traces.count == dump->traces.capacity)
-        return NULL;
-    dump->traces.at[dump->traces.count++] = (fr_heaptrack_trace){(uint32_t)ip, (uint32_t)parent};
-    return at;
+    uint64_t first = 0;
+    uint64_t trace = 0;
+    if ((line[0] != 't' && line[0] != 'a') || line[1] != ' ')
+        return false;
+    const char *at = take_hex(&first, line + 2, ' ');
+    if (!at || !take_hex(&trace, at, '\n') || trace >= dump->traces.count)
+        return false;
+    if (line[0] == 'a') {
+        if (dump->entries.count >= FR_MIN(dump->entries.capacity, dump->changed.capacity))
+            return false;
+        dump->entries.at[dump->entries.count++] =
+            (fr_heaptrack_entry){.size = first, .trace = (uint32_t)trace};
+        return true;
+    }
+    if (first >= dump->ips.count || dump->traces.count == dump->traces.capacity)
+        return false;
+    dump->traces.at[dump->traces.count++] = (fr_heaptrack_trace){(uint32_t)first, (uint32_t)trace};
+    return true;
 }
 
-void fr_heaptrack_read_run(fr_heaptrack *dump, fr_str *block)
+static const uint32_t *count_events(fr_heaptrack *dump, const uint32_t *event)
 {
-    if (block->size < LONGEST_PLAIN_LINE || dump->version == 0 || dump->in_command || dump->ended)
-        return;
-    const char *at = block->at;
-    const char *last = block->at + block->size - LONGEST_PLAIN_LINE;
     fr_heaptrack_entry *entries = dump->entries.at;
-    size_t entry_count = dump->entries.count;
+    size_t entry_count = FR_MIN(dump->entries.count, FR_NOT_AN_EVENT / 2);
     fr_heaptrack_totals totals = dump->totals;
-    uint64_t lines = 0;
-    for (const char *next = NULL; at <= last && at[1] == ' '; at = next, lines++) {
-        unsigned sign = (unsigned)(at[0] - '+'); /* 2 for '-' */
-        uint64_t id = 0;
-        if (sign & ~2U) {
-            next = at[0] == 't' ? take_trace(dump, at + 2) : NULL;
-            if (!next)
-                break;
-            continue;
-        }
-        next = take_hex(&id, at + 2, '\n');
-        if (!next || id >= entry_count || !can_count(&totals, &entries[id], sign / 2))
+    for (;; event++) {
+        uint64_t id = *event / 2;
+        uint64_t is_free = *event % 2;
+        if (id >= entry_count || !can_count(&totals, &entries[id], is_free))
             break;
-        count_event(dump, &totals, &entries[id], id, sign / 2);
+        __builtin_prefetch(&entries[FR_MIN(event[FR_SCAN_SLACK / 2] / 2, entry_count)]);
+        count_event(dump, &totals, &entries[id], id, is_free);
     }
     dump->totals = totals;
-    dump->reader->line += lines;
-    *block = fr_str_skip(*block, (size_t)(at - block->at));
+    return event;
+}
+
+size_t fr_heaptrack_read_run(fr_heaptrack *dump, const fr_heaptrack_lines *lines, size_t from)
+{
+    if (dump->version == 0 || dump->in_command)
+        return from;
+    size_t at = from;
+    for (;; at++) {
+        if (lines->events[at] != FR_NOT_AN_EVENT)
+            at = (size_t)(count_events(dump, lines->events + at) - lines->events);
+        if (at == lines->count || !read_definition(dump, lines->text + lines->starts[at]))
+            break;
+    }
+    dump->reader->line += at - from;
+    return at;
 }
 
 fr_status fr_heaptrack_add_entry(fr_heaptrack *dump, uint64_t size, uint64_t trace)
