@@ -11,6 +11,7 @@
  * @property {string} name
  * @property {string} mark  "+" or "−" when only one side of a diff has the frame.
  * @property {string} fill
+ * @property {string} edge  Its stroke, when it is wide enough for one.
  * @property {Record<Side, Span>} spans
  */
 
@@ -86,6 +87,15 @@ function matcherFor(query) {
 }
 
 /**
+ * As in gen/write/picture_frames.c.
+ * @param {SVGGElement} group
+ */
+function edgeOf(group) {
+  if (group.dataset.mark) return "currentColor";
+  return group.previousElementSibling?.hasAttribute("data-mark") ? "none" : `${graph.dataset.edge}`;
+}
+
+/**
  * @param {SVGGElement} group
  * @returns {Frame}
  */
@@ -104,6 +114,7 @@ function readFrame(group) {
     name: [...(title.textContent ?? "")].slice(0, nameLength).join(""),
     mark: group.dataset.mark ?? "",
     fill: rect.getAttribute("fill") ?? "",
+    edge: edgeOf(group),
     spans: {
       head: { start, width },
       base: { start: baseStart, width: baseWidth },
@@ -154,7 +165,7 @@ const shown = { zoom: 0, side: "diff" };
 function placeFrame(frame, leftPx, widthPx) {
   frame.rect.setAttribute("x", leftPx.toFixed(2));
   frame.rect.setAttribute("width", widthPx.toFixed(2));
-  if (!frame.mark) frame.rect.setAttribute("stroke", widthPx >= EDGE_FROM_PX ? `${graph.dataset.edge}` : "none");
+  frame.rect.setAttribute("stroke", widthPx >= EDGE_FROM_PX ? frame.edge : "none");
 
   const columns = Math.floor((widthPx - 2 * LABEL_PADDING_PX) / columnPx);
   const text = columns > 0 ? frame.mark + shorten(frame.name, columns - frame.mark.length) : "";

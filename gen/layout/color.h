@@ -3,7 +3,7 @@
 
 #include "layout/view.h"
 
-enum { FR_INK = 0x16181d, FR_NOISE_COLOR = 0xdcdde0, FR_ROOT_COLOR = 0xd3d6dc, FR_CHANGE_STEPS = 4 };
+enum { FR_INK = 0x16181d, FR_NOISE_COLOR = 0xd7d9dd, FR_ROOT_COLOR = 0xd3d6dc, FR_CHANGE_STEPS = 4 };
 
 /* A change of at least `from`, as a fraction of the base total. */
 typedef struct {

@@ -24,12 +24,13 @@ static void write_line(fr_buffer *out, const fr_picture *picture, fr_picture_lin
     static const char *const openings[] = {
         [FR_LINE_SUBTITLE] = "<p class=\"subtitle\">",
         [FR_LINE_CAUTION] = "<p class=\"message warning\"><b>Caution:</b> ",
-        [FR_LINE_REMARK] = "<p>",
+        [FR_LINE_GATE] = "<p>",
         [FR_LINE_SUMMARY] = "<p class=\"quiet\">",
         [FR_LINE_FILTER] = "<p class=\"message\"><b>Filter:</b> ",
         [FR_LINE_WARNING] = "<p class=\"message warning\"><b>Warning:</b> ",
         [FR_LINE_ADVICE] = "<p class=\"message\"><b>Advice:</b> ",
         [FR_LINE_CAPTION] = "<p class=\"quiet caption\">",
+        [FR_LINE_REMARK] = "<p>",
     };
     if (line.role == FR_LINE_VERDICT)
         fr_buffer_printf(out, "<h2 class=\"verdict %s\">", fr_verdict_name(picture->diff->verdict));
@@ -51,10 +52,8 @@ static void write_line(fr_buffer *out, const fr_picture *picture, fr_picture_lin
 
 static void write_lines(fr_buffer *out, const fr_picture *picture, fr_line_role first, fr_line_role last)
 {
-    for (size_t i = 0; i < picture->lines.count; i++) {
-        if (picture->lines.at[i].role >= first && picture->lines.at[i].role <= last)
-            write_line(out, picture, picture->lines.at[i]);
-    }
+    for (const fr_picture_line *line = NULL; (line = fr_picture_next_line(picture, line, first, last));)
+        write_line(out, picture, *line);
 }
 
 static fr_status write_graph(fr_buffer *out, const fr_picture *picture)
@@ -64,7 +63,7 @@ static fr_status write_graph(fr_buffer *out, const fr_picture *picture)
     double height = top + picture->layout.rows * picture->row_height + GRAPH_PADDING;
     fr_buffer_printf(out, "<svg width=\"%.0f\" height=\"%.0f\" viewBox=\"0 0 %.0f %.0f\"", picture->width,
                      height, picture->width, height);
-    fr_buffer_text(out, " role=\"img\" aria-label=\"Flame graph\">\n");
+    fr_buffer_text(out, " font-family=\"sans-serif\" role=\"img\" aria-label=\"Flame graph\">\n");
     fr_buffer_add(out, fr_buffer_str(&legend));
     fr_status status = legend.status;
     fr_buffer_free(&legend);
@@ -102,6 +101,7 @@ static fr_status fill_graph(fr_buffer *out, const void *context)
 {
     FR_TRY(write_graph(out, context));
     write_lines(out, context, FR_LINE_CAPTION, FR_LINE_CAPTION);
+    write_lines(out, context, FR_LINE_REMARK, FR_LINE_REMARK);
     return FR_OK;
 }
 

@@ -66,7 +66,7 @@ typedef struct {
     fr_background background;
 
     fr_str title;
-    FR_VEC(fr_picture_line) lines;       /* by role */
+    FR_VEC(fr_picture_line) lines;
     FR_VEC(fr_finding_row) finding_rows; /* the first few */
     fr_arena arena;
 } fr_picture;
@@ -89,6 +89,9 @@ double fr_picture_change(const fr_picture *picture, fr_weight weight);
 
 /* Fills `title`, `lines` and `finding_rows`. */
 fr_status fr_picture_describe(fr_picture *picture);
+/* The next line with a role from `first` to `last`, or NULL. Start with `after` NULL. */
+const fr_picture_line *fr_picture_next_line(const fr_picture *picture, const fr_picture_line *after,
+                                            fr_line_role first, fr_line_role last);
 /* Escaped for XML, and shortened in the middle. */
 void fr_write_shortened(fr_buffer *out, fr_str text, size_t columns);
 /* Takes a code span, without its backticks, or the plain text before one off the front. */

@@ -211,6 +211,20 @@ static void write_label(fr_buffer *out, const fr_picture *picture, fr_str name, 
     fr_buffer_text(out, "</text>");
 }
 
+/* The edge of a marked frame's neighbour would paint over its outline. */
+static void write_edge(fr_buffer *out, const fr_picture *picture, const fr_box *box, double width)
+{
+    presence found = presence_of(picture, box);
+    if (found != IN_BOTH)
+        fr_buffer_text(out, found == NEW ? FR_NEW_OUTLINE : FR_REMOVED_OUTLINE);
+    if (width < EDGE_FROM)
+        return;
+    if (found != IN_BOTH)
+        fr_buffer_text(out, FR_OUTLINE_PAINT);
+    else if (box->row == 0 || presence_of(picture, box - 1) == IN_BOTH)
+        fr_write_paint(out, "stroke", picture->background.top);
+}
+
 static void write_box(fr_buffer *out, const fr_picture *picture, const fr_box *box, double top)
 {
     static const char *const marks[] = {"", "+", "\xE2\x88\x92"};
@@ -230,10 +244,7 @@ static void write_box(fr_buffer *out, const fr_picture *picture, const fr_box *b
     fr_write_pixels(out, "width", at.width);
     fr_write_pixels(out, "height", box_height(picture));
     fr_write_paint(out, "fill", color_of(picture, box));
-    if (found != IN_BOTH)
-        fr_buffer_text(out, found == NEW ? FR_NEW_OUTLINE : FR_REMOVED_OUTLINE);
-    else if (at.width >= EDGE_FROM)
-        fr_write_paint(out, "stroke", picture->background.top);
+    write_edge(out, picture, box, at.width);
     fr_buffer_text(out, "/>");
 
     write_label(out, picture, fr_picture_name(picture, box->function), marks[found], at);

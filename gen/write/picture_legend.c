@@ -3,7 +3,7 @@
 #include "write/picture.h"
 
 /* In pixels. The font is whatever the reader has, so COLUMN is generous. */
-enum { SWATCH = 11, SCALE_SWATCH = 46, GAP = 14, FONT_SIZE = 11 };
+enum { SWATCH = 11, SCALE_SWATCH = 50, GAP = 14, FONT_SIZE = 11 };
 #define COLUMN 6.3
 
 typedef struct {
@@ -78,9 +78,10 @@ static void write_scale(pen *at)
     for (size_t i = 0; i < FR_CHANGE_STEPS; i++)
         write_step(at, fr_change_step_at(i, view).more, "+", fr_change_step_at(i, view).from);
     at->x += GAP / 2.0;
-    write_words(at, "of the base total, at least");
-    write_entry(at, fr_change_step_at(1, view).more, FR_NEW_OUTLINE, "+ new");
-    write_entry(at, fr_change_step_at(1, view).less, FR_REMOVED_OUTLINE, "\xE2\x88\x92 removed");
+    write_words(at, "of the base total or more");
+    write_entry(at, fr_change_step_at(1, view).more, FR_OUTLINE_PAINT FR_NEW_OUTLINE, "+ new");
+    write_entry(at, fr_change_step_at(1, view).less, FR_OUTLINE_PAINT FR_REMOVED_OUTLINE,
+                "\xE2\x88\x92 removed");
 }
 
 static void write_categories(pen *at)

@@ -94,8 +94,8 @@ static void add_totals(describer *words)
         add_short(&words->line, metric->label, LABEL_COLUMNS);
     if (picture->diff) {
         fr_buffer_printf(next_part(words, ": "), "base %s, head %s",
-                         fr_picture_weight(picture, total.base).text,
-                         fr_picture_weight(picture, total.head).text);
+                         fr_picture_amount(picture, picture->diff->base_total).text,
+                         fr_picture_amount(picture, picture->diff->head_total).text);
         return;
     }
     fr_buffer_text(next_part(words, ": "), fr_picture_weight(picture, total.head + stacks->untimed).text);
@@ -157,6 +157,9 @@ static void add_view_caption(describer *words)
         fr_buffer_text(&words->line, stacks->idle ? "Every sample is idle." : "There is nothing to draw.");
     if (picture->diff)
         fr_buffer_text(next_part(words, " "), "A frame is as wide as base and head together.");
+    if (picture->diff && (picture->diff->scale < 0.9995 || picture->diff->scale > 1.0005))
+        fr_buffer_printf(&words->line, " Head's figures are multiplied by %.4g to compare with base's.",
+                         picture->diff->scale);
     if (picture->view->reverse)
         fr_buffer_text(next_part(words, " "), "Bottom-up: each function is followed by its callers.");
     if (stacks->by_time)
@@ -218,7 +221,7 @@ static fr_status add_verdict(describer *words, const fr_diff *diff)
             add_line(words, i < diff->caution_count ? FR_LINE_CAUTION : FR_LINE_REMARK, diff->remarks.at[i]));
     fr_word_gate(&words->line, report->profile, diff, report->compare);
     words->line.size = fr_str_trim_end(fr_buffer_str(&words->line)).size;
-    FR_TRY(end_line(words, FR_LINE_REMARK));
+    FR_TRY(end_line(words, FR_LINE_GATE));
     for (size_t i = 0; i < FR_MIN(diff->findings.count, MAX_FINDINGS); i++)
         FR_TRY(add_finding(words, &diff->findings.at[i]));
     return FR_OK;
@@ -247,6 +250,16 @@ fr_status fr_picture_describe(fr_picture *picture)
     fr_status status = describe(&words);
     fr_buffer_free(&words.line);
     return status;
+}
+
+const fr_picture_line *fr_picture_next_line(const fr_picture *picture, const fr_picture_line *after,
+                                            fr_line_role first, fr_line_role last)
+{
+    for (size_t i = after ? (size_t)(after - picture->lines.at) + 1 : 0; i < picture->lines.count; i++) {
+        if (picture->lines.at[i].role >= first && picture->lines.at[i].role <= last)
+            return &picture->lines.at[i];
+    }
+    return NULL;
 }
 
 void fr_write_shortened(fr_buffer *out, fr_str text, size_t columns)

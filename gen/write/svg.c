@@ -74,12 +74,13 @@ static void write_line(block *to, const fr_picture *picture, fr_picture_line lin
         [FR_LINE_SUBTITLE] = {"", "", PLAIN_SIZE + 1},
         [FR_LINE_VERDICT] = {"", " font-weight=\"600\"", VERDICT_SIZE},
         [FR_LINE_CAUTION] = {"Caution: ", " font-weight=\"600\"", PLAIN_SIZE},
-        [FR_LINE_REMARK] = {"", "", PLAIN_SIZE},
+        [FR_LINE_GATE] = {"", "", PLAIN_SIZE},
         [FR_LINE_SUMMARY] = {"", " opacity=\"0.72\"", PLAIN_SIZE},
         [FR_LINE_FILTER] = {"Filter: ", " opacity=\"0.72\"", PLAIN_SIZE},
         [FR_LINE_WARNING] = {"Warning: ", " font-weight=\"600\"", PLAIN_SIZE},
         [FR_LINE_ADVICE] = {"Advice: ", "", PLAIN_SIZE},
         [FR_LINE_CAPTION] = {"", " opacity=\"0.72\"", PLAIN_SIZE - 1},
+        [FR_LINE_REMARK] = {"", "", PLAIN_SIZE},
     };
     to->words.size = 0;
     fr_buffer_text(&to->words, looks[line.role].opening);
@@ -89,6 +90,12 @@ static void write_line(block *to, const fr_picture *picture, fr_picture_line lin
         fr_buffer_add(&to->words, line.text);
     write_paragraph(to, picture, fr_buffer_str(&to->words), looks[line.role].size,
                     looks[line.role].attributes);
+}
+
+static void write_lines(block *to, const fr_picture *picture, fr_line_role first, fr_line_role last)
+{
+    for (const fr_picture_line *line = NULL; (line = fr_picture_next_line(picture, line, first, last));)
+        write_line(to, picture, *line);
 }
 
 /* Where the script zooms to: of the finding's frames, the one that changed most. FR_NONE when none is drawn.
@@ -182,11 +189,9 @@ static void write_blocks(sheet *page)
 {
     const fr_picture *picture = &page->picture;
     block *heading = &page->heading;
-    size_t line = 0;
     heading->y = PADDING;
     write_paragraph(heading, picture, picture->title, TITLE_SIZE, " font-weight=\"600\"");
-    for (; line < picture->lines.count && picture->lines.at[line].role != FR_LINE_CAPTION; line++)
-        write_line(heading, picture, picture->lines.at[line]);
+    write_lines(heading, picture, FR_LINE_SUBTITLE, FR_LINE_ADVICE);
     write_findings(heading, picture);
     heading->y += PADDING / 2.0;
     heading->y += fr_write_legend(&heading->text, picture, heading->y);
@@ -197,8 +202,8 @@ static void write_blocks(sheet *page)
     page->graph_top = heading->y + CONTROLS_HEIGHT + 2;
 
     page->footer.y = page->graph_top + picture->layout.rows * picture->row_height + PADDING / 2.0;
-    for (; line < picture->lines.count; line++)
-        write_line(&page->footer, picture, picture->lines.at[line]);
+    write_lines(&page->footer, picture, FR_LINE_CAPTION, FR_LINE_CAPTION);
+    write_lines(&page->footer, picture, FR_LINE_REMARK, FR_LINE_REMARK);
     write_notes(&page->footer, picture);
     page->footer.y += PADDING;
 }
