@@ -1,0 +1,16 @@
+/* What the fuzz targets share. A broken promise aborts, as a sanitizer's finding does. */
+#pragma once
+
+#include "api/job.h"
+
+#define REQUIRE(condition, detail) ((condition) ? (void)0 : fuzz_broken(#condition, detail))
+_Noreturn void fuzz_broken(const char *condition, const char *detail);
+
+/* Takes a capture through the whole pipeline, with options and outputs that follow from its bytes. `format`
+ * is as --from takes it, or NULL to go by content. `perf_map` is a path, or NULL. */
+void fuzz_capture(const char *format, fr_str capture, const char *perf_map);
+
+/* The targets whose input is not simply a capture. */
+void fuzz_report(fr_str input);
+void fuzz_names(fr_str input);
+void fuzz_any(fr_str input);
