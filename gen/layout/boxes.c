@@ -235,12 +235,20 @@ static fr_status grow_rows(grower *graph)
 
 static fr_status grow(grower *graph)
 {
+    fr_layout *layout = graph->layout;
     if (graph->stacks->by_time && !graph->view->reverse)
         FR_TRY(index_depths(graph));
     FR_TRY(grow_rows(graph));
-    while (has_too_many(graph) && graph->layout->min_width <= UINT64_MAX / 2) {
-        graph->layout->min_width *= 2;
+    while (has_too_many(graph) && layout->min_width <= UINT64_MAX / 2) {
+        uint32_t rows_that_fit = layout->rows - 1;
+        layout->min_width *= 2;
         FR_TRY(grow_rows(graph));
+        /* Where the wider boxes all end lower anyway, cutting rows shows more. */
+        if (!has_too_many(graph) && layout->rows < rows_that_fit) {
+            layout->min_width /= 2;
+            graph->limits.max_rows = rows_that_fit;
+            return grow_rows(graph);
+        }
     }
     return FR_OK;
 }

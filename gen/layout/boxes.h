@@ -13,7 +13,7 @@ typedef struct {
 typedef struct {
     uint64_t min_width; /* as a weight */
     uint32_t max_rows;  /* the root's included */
-    size_t max_boxes;   /* min_width is raised until there are no more; 0 for any number */
+    size_t max_boxes;   /* the other two are tightened until there are no more; 0 for any number */
 } fr_layout_limits;
 
 typedef struct {

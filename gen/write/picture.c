@@ -80,13 +80,20 @@ static uint32_t rows_worth_showing(const fr_picture *picture)
     return rows;
 }
 
-/* The weight that leaves out the box at this place and all that follow it. */
-static uint64_t weight_above(const fr_keyed *widest_first, size_t count, size_t place)
+/* Leaves out the box at `place` and all that follow it. Boxes of one weight go together, or some stacks would
+ * seem to be missing. But where all wider boxes end lower, the rows are cut instead, which shows more. */
+static fr_status keep_widest(fr_layout *layout, const fr_keyed *widest_first, size_t place)
 {
-    if (place >= count)
-        return 0;
-    uint64_t weight = UINT64_MAX - widest_first[place].key;
-    return weight + (weight < UINT64_MAX);
+    if (place >= layout->boxes.count)
+        return FR_OK;
+    fr_box first_out = layout->boxes.at[widest_first[place].id];
+    uint64_t weight = fr_weight_width(first_out.weight);
+    uint32_t wider_rows = 1;
+    for (size_t i = 0; widest_first[i].key < widest_first[place].key; i++)
+        wider_rows = FR_MAX(wider_rows, layout->boxes.at[widest_first[i].id].row + 1);
+    if (wider_rows < first_out.row)
+        return fr_layout_prune(layout, weight, first_out.row);
+    return fr_layout_prune(layout, weight + (weight < UINT64_MAX), UINT32_MAX);
 }
 
 /* Spends the bytes on the widest boxes. */
@@ -106,9 +113,9 @@ static fr_status fit(fr_picture *picture, const budget *allowed)
         if (bytes > allowed->frame_bytes)
             break;
     }
-    picture->sliver_below = weight_above(order, count, fitting);
-    return fr_layout_prune(&picture->layout, weight_above(order, count, fitting + allowed->slivers),
-                           UINT32_MAX);
+    if (fitting < count && allowed->slivers > 0)
+        picture->first_sliver = boxes[order[fitting].id];
+    return keep_widest(&picture->layout, order, fitting + allowed->slivers);
 }
 
 static fr_status lay_out(fr_picture *picture)

@@ -57,10 +57,10 @@ typedef struct {
 
     fr_stacks stacks;
     fr_layout layout;
-    uint64_t whole;        /* the weight that the graph's width stands for */
-    uint64_t sliver_below; /* lighter boxes are drawn with no tooltip, to save bytes */
-    size_t name_columns;   /* of a name in a tooltip */
-    fr_map findings;       /* a function's first finding */
+    uint64_t whole;      /* the weight that the graph's width stands for */
+    fr_box first_sliver; /* it and narrower boxes are drawn bare, to save bytes; zeroed when none is */
+    size_t name_columns; /* of a name in a tooltip */
+    fr_map findings;     /* a function's first finding */
 
     double width, graph_width, row_height, font_size, column_width; /* in pixels */
     fr_background background;

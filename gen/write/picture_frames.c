@@ -286,6 +286,13 @@ size_t fr_frame_bytes(const fr_picture *picture, const fr_box *box)
     return bytes;
 }
 
+static bool is_sliver(const fr_picture *picture, const fr_box *box)
+{
+    uint64_t weight = fr_weight_width(box->weight);
+    uint64_t limit = fr_weight_width(picture->first_sliver.weight);
+    return box->row > 0 && (weight < limit || (weight == limit && box->row >= picture->first_sliver.row));
+}
+
 /* A stroke as thick as a row takes 17 bytes where a rectangle with a tooltip takes 150. */
 static void write_slivers(fr_buffer *out, const fr_picture *picture, const fr_keyed *by_color, size_t count,
                           double top)
@@ -342,7 +349,7 @@ fr_status fr_write_frames(fr_buffer *out, const fr_picture *picture, double top)
     open_group(out, picture);
     for (uint32_t i = 0; i < picture->layout.boxes.count; i++) {
         const fr_box *box = &picture->layout.boxes.at[i];
-        if (i > 0 && fr_weight_width(box->weight) < picture->sliver_below)
+        if (is_sliver(picture, box))
             slivers[count++] = (fr_keyed){color_of(picture, box), i};
         else
             write_box(out, picture, box, top);

@@ -83,10 +83,18 @@ class Geometry(SvgTest):
 
     def test_a_crowded_graph_stays_small_enough_to_attach(self):
         tower = ";".join(f"caller_{i}" for i in range(300))
-        stacks = "".join(f"{tower};leaf_{i} {1 + i % 7}\n" for i in range(1500))
-        text = self.text("--format", "svg", "--reverse", stdin=stacks)
-        self.assertLess(len(text.encode()), 4 << 20)
-        self.assertIn("are not drawn", text)
+        crowd = "".join(f"{tower};leaf_{i} 1\n" for i in range(1500))
+        for stacks, rows, caption in [(crowd, range(10, 20), "Stacks are cut"),
+                                      (f"{crowd}{tower} 1000\n", [301], "are not drawn")]:
+            text = self.text("--format", "svg", "--reverse", stdin=stacks)
+            self.assertLess(len(text.encode()), 4 << 20)
+            self.assertIn(len(Picture(text).rows()), rows)
+            self.assertIn(caption, text)
+
+    def test_a_capture_with_nothing_to_draw_says_so(self):
+        picture = self.draw(stdin=IDLE.replace("2, 3, 3]", "2, 2, 2]"))
+        self.assertEqual(picture.rows(), [["all"]])
+        self.assertIn("Every sample is idle", picture.words)
 
 
 class Text(SvgTest):
