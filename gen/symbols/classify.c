@@ -3,16 +3,37 @@
 #include "symbols/classify.h"
 
 #include "symbols/modules.h"
+#include "symbols/python.h"
 #include "symbols/signature.h"
 #include "symbols/text.h"
 
-static const char *const v8_collector[] = {
-    "Heap::*",           "Scaveng*",       "MarkCompact*",        "MinorMark*",
-    "Marking*",          "MainMarking*",   "ConcurrentMarking*",  "IncrementalMarking*",
-    "YoungGeneration*",  "Sweeper*",       "ArrayBufferSweeper*", "Evacuat*",
-    "FullEvacuator*",    "GCTracer*",      "RootScavenge*",       "IterateAndScavenge*",
-    "PointersUpdating*", "RememberedSet*", "RecordMigratedSlot*", "LiveObject*",
-    "SemiSpace*"};
+static const char *const v8_collector[] = {"Heap::Collect*",
+                                           "Heap::PerformGarbage*",
+                                           "Heap::GarbageCollection*",
+                                           "Heap::MarkCompact*",
+                                           "Heap::Minor*",
+                                           "Heap::Scavenge*",
+                                           "Heap::Iterate*",
+                                           "Scaveng*",
+                                           "MarkCompact*",
+                                           "MinorMark*",
+                                           "Marking*",
+                                           "MainMarking*",
+                                           "ConcurrentMarking*",
+                                           "IncrementalMarking*",
+                                           "YoungGeneration*",
+                                           "Sweeper*",
+                                           "ArrayBufferSweeper*",
+                                           "Evacuat*",
+                                           "FullEvacuator*",
+                                           "GCTracer*",
+                                           "RootScavenge*",
+                                           "IterateAndScavenge*",
+                                           "PointersUpdating*",
+                                           "RememberedSet*",
+                                           "RecordMigratedSlot*",
+                                           "LiveObject*",
+                                           "SemiSpace*"};
 
 static const char *const go_collector[] = {"gc*",
                                            "bgsweep",
@@ -159,9 +180,9 @@ static bool is_in_library_package(fr_str name)
     return FR_MATCHES(first, library_packages) && !FR_MATCHES(rest, clones);
 }
 
-static fr_category category_of(const fr_function *function, fr_str name, fr_str module_path, bool standard)
+static fr_category category_of(const fr_function *function, fr_str name, fr_str path, fr_str module_path,
+                               bool standard)
 {
-    fr_str path = fr_owner_path(name);
     fr_category of_module = module_path.size ? fr_module_category(module_path) : FR_CATEGORY_APPLICATION;
     if (fr_str_is(name, "(garbage collector)") || is_collector(path, function->module, of_module))
         return FR_CATEGORY_GC;
@@ -169,7 +190,8 @@ static fr_category category_of(const fr_function *function, fr_str name, fr_str 
         (function->kind == FR_KIND_JIT && !fr_has_char(name, '.') && FR_MATCHES(name, jvm_stubs)))
         return FR_CATEGORY_RUNTIME;
     if (standard || of_module == FR_CATEGORY_LIBRARY || FR_MATCHES(path, library_names) ||
-        is_in_library_package(path) || FR_MATCHES(function->file, library_files))
+        is_in_library_package(path) || FR_MATCHES(function->file, library_files) ||
+        fr_python_package(function->file, false).size > 0)
         return FR_CATEGORY_LIBRARY;
     return FR_CATEGORY_APPLICATION;
 }
@@ -187,13 +209,13 @@ static void set_category(fr_function *function, fr_category category)
 
 void fr_classify_code(fr_function *function, fr_str name, fr_str module_path)
 {
-    bool standard =
-        FR_MATCHES(fr_owner_path(name), standard_names) || FR_MATCHES(function->file, standard_files);
+    fr_str path = fr_owner_path(name);
+    bool standard = FR_MATCHES(path, standard_names) || FR_MATCHES(function->file, standard_files);
     if (standard || FR_MATCHES(name, allocators) || fr_str_starts(function->module, "libstdc++"))
         function->flags |= FR_FUNCTION_WRAPPER;
     if (fr_str_is(name, "Interpreter"))
         function->kind = FR_KIND_INTERPRETED;
-    set_category(function, category_of(function, name, module_path, standard));
+    set_category(function, category_of(function, name, path, module_path, standard));
 }
 
 void fr_classify_nim(fr_function *function, fr_str nim_module)
@@ -223,6 +245,8 @@ void fr_classify_nim(fr_function *function, fr_str nim_module)
                     (!nim_module.size && fr_str_starts(function->name, "nsu"));
     if (system || standard)
         function->flags |= FR_FUNCTION_WRAPPER;
+    if (system && !nim_module.size)
+        function->module = FR_STR("system");
     if (system)
         set_category(function, FR_MATCHES(function->name, collector) ? FR_CATEGORY_GC : FR_CATEGORY_RUNTIME);
     else if (standard || fr_str_starts(nim_module, "pkgs/") || fr_str_starts(nim_module, "pkgs2/"))

@@ -6,6 +6,7 @@
 #include "symbols/folded_name.h"
 #include "symbols/modules.h"
 #include "symbols/nim.h"
+#include "symbols/python.h"
 #include "symbols/signature.h"
 #include "symbols/text.h"
 #include "symbols/v8.h"
@@ -133,17 +134,6 @@ static fr_status describe_v8(fr_function *out, fr_arena *arena, const fr_v8_name
                                     : FR_OK;
 }
 
-/* The directory under site-packages. */
-static fr_str python_package(fr_str file)
-{
-    size_t at = fr_str_find(file, "-packages/");
-    fr_str package =
-        fr_str_split(fr_str_skip(file, at == FR_NOT_FOUND ? file.size : at + strlen("-packages/")), '/')
-            .before;
-    fr_str_cut_suffix(&package, ".py");
-    return package;
-}
-
 static void mark_interpreted(fr_function *out)
 {
     static const char *const scripts[] = {"*.py", "*.rb", "*.php", "*.lua", "<frozen *"};
@@ -152,7 +142,7 @@ static void mark_interpreted(fr_function *out)
     if (out->kind == FR_KIND_UNKNOWN)
         out->kind = FR_KIND_INTERPRETED;
     if (!out->module.size)
-        out->module = python_package(out->file);
+        out->module = fr_python_package(out->file, false);
 }
 
 /* Folded and verbatim names are shown whole, but their text still says what they are. */
@@ -265,7 +255,7 @@ static fr_status describe_symbol(fr_function *out, fr_arena *arena, const fr_fra
     } else if (fr_str_starts(out->name, "0x") || fr_str_starts(out->name, "??")) {
         mark_unresolved(out, frame->module);
     } else if (fr_str_starts(out->name, "py::") && fr_split_located_name(&python, out->name)) {
-        *out = (fr_function){python.function, python_package(python.file), python.file, python.file,
+        *out = (fr_function){python.function, fr_python_package(python.file, false), python.file, python.file,
                              .kind = FR_KIND_INTERPRETED};
         classify(out, out->name, FR_STR(""));
         return FR_OK;

@@ -4,6 +4,7 @@
 
 #include "symbols/folded_name.h"
 #include "symbols/modules.h"
+#include "symbols/python.h"
 #include "symbols/signature.h"
 #include "symbols/text.h"
 #include "symbols/v8.h"
@@ -30,8 +31,8 @@ static fr_str package_of(fr_str name)
     fr_str path = fr_str_take(name, fr_span(name, is_package_char));
     fr_split last = fr_str_split_last(path, '/');
     size_t start = last.found ? last.before.size + 1 : 0;
-    /* The JVM's classes start with a capital, and its packages do not. */
-    if (fr_is_upper(fr_char_at(path, start)))
+    /* The JVM's classes start with a capital, and its packages do not. A class with none is its own. */
+    if (start > 0 && fr_is_upper(fr_char_at(path, start)))
         return fr_str_take(path, start);
     fr_split first = fr_str_split(fr_str_skip(path, start), '.');
     fr_str second = fr_str_split(first.after, '.').before;
@@ -72,6 +73,8 @@ static void group_script(fr_frame_text *out, const fr_function *function, bool b
     } else if (!function->file.size) {
         out->symbol = FR_STR("(built-in)");
         out->kind = FR_KIND_RUNTIME;
+    } else if (by_package && fr_python_package(function->file, true).size > 0) {
+        out->symbol = out->module = fr_python_package(function->file, true);
     } else if (by_package && function->category == FR_CATEGORY_APPLICATION) {
         *out = (fr_frame_text){FR_STR("(application)")};
     } else {
@@ -99,8 +102,7 @@ fr_status fr_group_frame(fr_frame_text *out, fr_arena *arena, const fr_function 
     fr_split scoped = fr_str_split(function->name, '`');
     fr_str package = package_of(scoped.found ? scoped.after : function->name);
     /* A virtual machine's classes are no packages, and an inlined function is in its caller's module. */
-    bool machine =
-        fr_module_category(module_path) == FR_CATEGORY_RUNTIME && fr_is_upper(fr_char_at(package, 0));
+    bool machine = fr_module_category(module_path) == FR_CATEGORY_RUNTIME;
     if (package.size > 0 && !machine && !(function->flags & FR_FUNCTION_UNRESOLVED) &&
         (by_package || (!module.size && !inlined))) {
         out->file = function->category == FR_CATEGORY_LIBRARY ? function->file : FR_STR("");
@@ -116,6 +118,8 @@ fr_status fr_group_frame(fr_frame_text *out, fr_arena *arena, const fr_function 
         out->kind = fr_str_equal(out->module, module_path) ? FR_KIND_UNKNOWN : out->kind;
     } else if (fr_is_jit_module(module_path)) {
         *out = (fr_frame_text){FR_STR("(JIT)"), .kind = FR_KIND_JIT};
+    } else if (function->flags & FR_FUNCTION_UNRESOLVED && frame->style != FR_STYLE_FOLDED) {
+        out->symbol = FR_STR("[unknown]");
     } else if (!inlined) {
         out->file = function->file;
         out->symbol = fr_str_basename(function->file);

@@ -18,7 +18,11 @@ uint32_t fr_idle_flags(fr_str name)
                                          "i86_mwait"};
     static const char *const interrupts[] = {"asm_sysvec_*",
                                              "sysvec_*",
-                                             "*_interrupt",
+                                             "asm_common_interrupt",
+                                             "common_interrupt",
+                                             "*apic_timer_interrupt",
+                                             "reschedule_interrupt",
+                                             "call_function_*",
                                              "ret_from_intr",
                                              "do_IRQ",
                                              "irq_enter*",

@@ -44,7 +44,7 @@ static size_t operator_size(fr_str name, size_t at)
 }
 
 /* Steps over one character, or over something whose brackets do not count, and keeps track of the depth. */
-static size_t step(fr_str name, size_t at, size_t *depth)
+static inline size_t step(fr_str name, size_t at, size_t *depth)
 {
     switch (name.at[at]) {
     case 'o': {
@@ -118,7 +118,7 @@ fr_str fr_without_return_type(fr_str name)
     for (size_t at = 0; at + 1 < name.size; at = step(name, at, &depth)) {
         if (depth > 0)
             continue;
-        if (fr_str_starts(fr_str_skip(name, at), "operator"))
+        if (name.at[at] == 'o' && fr_str_starts(fr_str_skip(name, at), "operator"))
             break;
         if (name.at[at] == ' ' && name.at[at + 1] != '[')
             start = at + 1;
@@ -129,8 +129,9 @@ fr_str fr_without_return_type(fr_str name)
 fr_str fr_owner_path(fr_str name)
 {
     static const char *const standard[] = {"core::*", "alloc::*", "std::*"};
-    if (!fr_str_cut_prefix(&name, "<"))
+    if (!fr_str_starts(name, "<") || !fr_str_has(name, ">::"))
         return fr_without_return_type(name);
+    name = fr_str_skip(name, 1);
     fr_str_cut_prefix(&name, "&");
     fr_str_cut_prefix(&name, "mut ");
     bool named = fr_str_starts(fr_str_skip(name, fr_span(name, fr_is_word_char)), "::");
