@@ -117,10 +117,12 @@ static fr_status explain(fr_buffer *out, fr_filter_plan *plan, stage stopped, fr
                          span.text);
     } else if (stopped == AT_IGNORE) {
         add_option(out, "ignore", &options->ignore);
-        fr_buffer_text(out, "drops every stack; to drop frames and keep their cost, use --hide");
+        fr_buffer_printf(out, "drops every stack of %s; to drop frames and keep their cost, use --hide",
+                         where);
     } else if (matches_a_function(plan, FR_MARK_FOCUS)) {
         add_option(out, "focus", &options->focus);
-        fr_buffer_text(out, "matches only in stacks that --process, --thread or --time leave out");
+        fr_buffer_printf(
+            out, "matches a function, but not in the chosen stacks of %s; try one of its callers", where);
     } else {
         add_option(out, "focus", &options->focus);
         fr_buffer_text(out, "matches no function; the costliest are: ");
@@ -152,10 +154,10 @@ fr_status fr_filter_require_samples(fr_filter_plan *plan)
         fr_side side = fr_row_side(from, row);
         furthest[side] = FR_MAX(furthest[side], reached);
     }
-    stage best = FR_MAX(furthest[FR_SIDE_HEAD], furthest[FR_SIDE_BASE]);
+
     for (fr_side side = FR_SIDE_HEAD; side <= FR_SIDE_BASE; side++) {
-        if (furthest[side] != NO_SAMPLES && furthest[side] < AT_FOCUS)
+        if (furthest[side] != NO_SAMPLES && furthest[side] != KEPT)
             return refuse(plan, furthest[side], side, furthest[FR_SIDE_BASE] != NO_SAMPLES);
     }
-    return best == KEPT || best == NO_SAMPLES ? FR_OK : refuse(plan, best, FR_SIDE_HEAD, false);
+    return FR_OK;
 }

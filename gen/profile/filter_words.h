@@ -5,6 +5,5 @@
 
 fr_status fr_filter_add_notes(fr_profile *to, const fr_filter_plan *plan);
 
-/* Fails when no sample would be left, or when one side of a diff lacks the process, thread or time. A
- * function may well be on one side only. */
+/* Fails when no sample would be left, of the profile or of one side of a diff. */
 fr_status fr_filter_require_samples(fr_filter_plan *plan);

@@ -40,7 +40,7 @@ class Patterns(CommandTest):
 
     def test_patterns_see_the_shown_name(self):
         capture = sample("a", "1/1", 1, "_ZN5Table4findEi") + sample("a", "1/1", 2, "other")
-        self.assertEqual(self.stacks("--focus", "^Table::find$", stdin=capture), {"a;_ZN5Table4findEi": 1})
+        self.assertEqual(self.stacks("--focus", "^Table::find$", stdin=capture), {"a;Table::find": 1})
 
     def test_hide_a_module(self):
         self.assertEqual(self.stacks("--focus", "read", "--hide-module", "^libc", stdin=system()), {"io_pool_1;run;fault": 1})
@@ -185,7 +185,6 @@ class Diffs(CommandTest):
         work = function(report, "work")
         self.assertEqual((work["base"]["self"], work["head"]["self"]), (100, 300))
 
-    def test_a_function_may_be_on_one_side_and_a_process_may_not(self):
-        report = self.json("diff", *self.sides, "--focus", "fresh")
-        self.assertEqual((report["base"]["total"], report["head"]["total"]), (0, 7))
+    def test_an_empty_side_is_named(self):
+        self.assertIn("not in the chosen stacks of the base", self.refused("diff", *self.sides, "--focus", "fresh"))
         self.assertIn("matches nothing in the head; its processes are: app", self.refused("diff", *self.sides, "--process", "cron"))
