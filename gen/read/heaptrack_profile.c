@@ -9,6 +9,8 @@ static const char *const built_in_suppressions[] = {
     "__nss_module_allocate", "__gconv_read_conf",  "__new_exitfn", "tzset_internal",
     "dl_open_worker",        "g_main_context_new", "g_thread_self"};
 
+enum { LOOK_AHEAD = 24, SIZE_CLASSES = 64 };
+
 /* An ip's frames, outermost first. */
 typedef struct {
     uint32_t first, count;
@@ -25,6 +27,8 @@ typedef struct {
     uint32_t *stack_of; /* for each entry */
     fr_heap_stacks stacks;
     uint64_t suppressed_bytes;
+    fr_size_bin bins[SIZE_CLASSES]; /* of the stack that is being added */
+    uint64_t used_bins;             /* a bit for each */
 } publisher;
 
 static bool is_suppressed(const fr_heaptrack *dump, fr_str text)
@@ -85,6 +89,7 @@ static fr_status add_nodes(publisher *p)
     fr_heaptrack_trace *traces = dump->traces.at;
     for (size_t i = 1; i < dump->traces.count; i++) {
         frame_run run = p->runs[traces[i].ip];
+        __builtin_prefetch(&traces[traces[FR_MIN(i + LOOK_AHEAD, dump->traces.count - 1)].parent]);
         traces[i] = traces[traces[i].parent];
         traces[i].ip |= run.suppressed;
         FR_TRY(fr_profile_add_path(dump->reader->profile, &traces[i].parent, p->frames.at + run.first,
@@ -100,7 +105,7 @@ static fr_status add_nodes(publisher *p)
     return fr_sort_keyed(p->by_node, dump->entries.count);
 }
 
-static fr_status add_entry(publisher *p, uint64_t *costs, uint32_t node, fr_keyed keyed)
+static fr_status add_entry(publisher *p, uint64_t *costs, fr_keyed keyed)
 {
     fr_reader *reader = p->dump->reader;
     const fr_heaptrack_entry *entry = &p->dump->entries.at[keyed.id];
@@ -114,8 +119,23 @@ static fr_status add_entry(publisher *p, uint64_t *costs, uint32_t node, fr_keye
     costs[FR_HEAP_PEAK] += (changed_since_peak ? entry->live_at_peak : entry->live) * entry->size;
     *(keyed.key & 1 ? &p->suppressed_bytes : &costs[FR_HEAP_LEAKED]) += entry->live * entry->size;
     p->stack_of[keyed.id] = (uint32_t)p->stacks.list.count;
-    fr_size_bin bin = {reader->run, node, fr_heap_size_class(entry->size), entry->allocations, bytes};
-    return entry->allocations ? fr_profile_add_size_bin(reader->profile, bin) : FR_OK;
+    uint32_t size_class = fr_heap_size_class(entry->size);
+    p->bins[size_class].count += entry->allocations;
+    p->bins[size_class].bytes += bytes;
+    p->used_bins |= (uint64_t)(entry->allocations > 0) << size_class;
+    return FR_OK;
+}
+
+static fr_status add_bins(publisher *p, uint32_t node)
+{
+    for (; p->used_bins; p->used_bins &= p->used_bins - 1) {
+        uint32_t size_class = (uint32_t)__builtin_ctzll(p->used_bins);
+        fr_size_bin bin = {p->dump->reader->run, node, size_class, p->bins[size_class].count,
+                           p->bins[size_class].bytes};
+        p->bins[size_class] = (fr_size_bin){0};
+        FR_TRY(fr_profile_add_size_bin(p->dump->reader->profile, bin));
+    }
+    return FR_OK;
 }
 
 static fr_status add_costs(publisher *p)
@@ -127,14 +147,19 @@ static fr_status add_costs(publisher *p)
     for (size_t i = 0; i < count;) {
         uint32_t node = (uint32_t)(p->by_node[i].key / 2);
         uint64_t costs[FR_HEAP_GROWTH] = {0};
-        for (; i < count && p->by_node[i].key / 2 == node; i++)
-            FR_TRY(add_entry(p, costs, node, p->by_node[i]));
+        for (; i < count && p->by_node[i].key / 2 == node; i++) {
+            __builtin_prefetch(&p->dump->entries.at[p->by_node[FR_MIN(i + LOOK_AHEAD, count - 1)].id]);
+            FR_TRY(add_entry(p, costs, p->by_node[i]));
+        }
+        FR_TRY(add_bins(p, node));
         for (fr_heap_metric metric = 0; metric < FR_HEAP_GROWTH; metric++)
             FR_TRY(fr_heap_add_cost(&p->sink, node, metric, costs[metric]));
         FR_TRY(FR_PUSH(p->stacks.list, (fr_heap_stack){.node = node, .peak_bytes = costs[FR_HEAP_PEAK]}));
     }
     fr_free(p->dump->entries.at);
+    fr_free(p->by_node);
     p->dump->entries.at = NULL;
+    p->by_node = NULL;
     return FR_OK;
 }
 
