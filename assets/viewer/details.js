@@ -3,7 +3,7 @@
 import { addFilter, selecting, showHeaviestCall } from "./actions.js";
 import { copyButton } from "./controls.js";
 import { describeChange, describeCost, describeSource, describeVerdict, selfSum } from "./describe.js";
-import { button, dataTable, el, fillWith, linkOrText, shareBar } from "./dom.js";
+import { button, dataTable, el, fillWith, linkOrText, nameLabel, shareBar } from "./dom.js";
 import { formatBytes, formatCount, formatShare } from "./format.js";
 import { ancestry, childrenOf } from "./graph.js";
 import { sizeHistogram } from "./memory.js";
@@ -39,7 +39,8 @@ function rankedList(view, entries) {
       { title: store.nameOf(fn) },
       () => store.update(selecting(fn)),
       shareBar(share / entries[0].share, cssColor(color)),
-      el("span", "name", store.nameOf(fn), el("span", "muted", ` ${store.placeOf(fn)}`)),
+      nameLabel(store.nameOf(fn)),
+      el("span", "name muted", store.placeOf(fn)),
       el("span", "", formatShare(share)),
     );
     item.addEventListener("pointerenter", () => view.outline(fn));

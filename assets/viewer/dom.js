@@ -1,6 +1,7 @@
 /** Small builders for the page. Text only ever enters it as text nodes, so no name can become markup. */
 
 import { splitCodeSpans, webAddress } from "./format.js";
+import { lastPartOf } from "./layout.js";
 
 /** @typedef {Node | string | null | false | undefined} Child */
 
@@ -56,6 +57,17 @@ export function linkOrText(address, text) {
 /** @param {string} text  Plain but for Markdown code spans. */
 export function withCodeSpans(text) {
   return splitCodeSpans(text).map((piece, index) => (index % 2 ? el("code", "", piece) : piece));
+}
+
+/**
+ * A name that the browser shortens in the middle when it lacks room: only the first of its two parts can shrink.
+ * @param {string} name
+ */
+export function nameLabel(name) {
+  const kept = name.length < 24 ? 0 : clamp(lastPartOf(name).length, 10, 22);
+  const characters = [...name];
+  const parts = kept ? [characters.slice(0, -kept).join(""), characters.slice(-kept).join("")] : [name];
+  return el("span", { class: "label", title: name }, ...parts.map((part) => el("span", "", part)));
 }
 
 /** @param {string} color */

@@ -2,7 +2,7 @@
 
 import { selecting } from "./actions.js";
 import { axisLabels } from "./axis.js";
-import { button, clamp, el, fillWith, pointIn, sizeCanvas, swatch } from "./dom.js";
+import { button, clamp, el, fillWith, nameLabel, pointIn, sizeCanvas, swatch } from "./dom.js";
 import { formatBytes, formatCount, formatDuration } from "./format.js";
 import { heapSeries } from "./memory.js";
 import { memo } from "./model.js";
@@ -105,7 +105,11 @@ export class HeapView {
     /** @type {(timesNs: number[], bytes: Float64Array) => void} */
     const trace = (timesNs, bytes) => {
       context.beginPath();
-      timesNs.forEach((ns, step) => context.lineTo(xOf(ns), yOf(bytes[step])));
+      // In steps: a slope between two distant points would look like a leak that nobody measured.
+      timesNs.forEach((ns, step) => {
+        context.lineTo(xOf(ns), yOf(bytes[step]));
+        context.lineTo(xOf(timesNs[step + 1] ?? ns), yOf(bytes[step]));
+      });
     };
     context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     context.clearRect(0, 0, widthPx, HEAP_HEIGHT_PX);
@@ -147,7 +151,7 @@ export class HeapView {
 
     const entries = sites.map(({ node, bytes }, index) => {
       const { name, path, color } = this.#siteOf(node, index);
-      const label = el("span", "name", name);
+      const label = nameLabel(name);
       const most = bytes.reduce((largest, size) => Math.max(largest, size));
       const show = () =>
         this.store.update({
@@ -168,7 +172,7 @@ export class HeapView {
     if (!shown) return;
     const { timesNs, total, sites } = shown;
     const atNs = (pointIn(event, this.#plot).x / this.#plot.clientWidth) * endNs;
-    const step = timesNs.reduce((best, ns, i) => (Math.abs(ns - atNs) < Math.abs(timesNs[best] - atNs) ? i : best), 0);
+    const step = timesNs.reduce((last, ns, index) => (ns <= atNs ? index : last), 0);
     this.tooltip.show(event, step, () => ({
       title: `${formatBytes(total[step])} at ${this.#clock.instant(timesNs[step])}`,
       figures: sites.map(({ node, bytes }, index) => {

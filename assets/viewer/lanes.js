@@ -66,7 +66,7 @@ export function axisOf(durationNs, [from = 0, to = durationNs]) {
  * @returns {Grid}
  */
 export function gridOf({ tickNs, length, durationNs }, [from, to], mostColumns) {
-  const finestNs = Math.max((to - from) / mostColumns, Math.min((4 * durationNs) / length, (to - from) / 40));
+  const finestNs = Math.max((to - from) / mostColumns, Math.min((4 * durationNs) / length, (to - from) / 100));
   const columnNs = Math.ceil(finestNs / tickNs) * tickNs;
   const fromNs = Math.floor(from / columnNs) * columnNs;
   return { fromNs, columnNs, columns: Math.ceil((to - fromNs) / columnNs) };

@@ -51,8 +51,17 @@ export function layOut(graph, span, canvasPx, firstRow, lastRow) {
   return { boxes, rows };
 }
 
+/** What follows the last namespace, class or package: the part of a name that says most. */
+const LAST_PART = /(?<=::|[./])[A-Za-z_~$][\w$]{3,}(?:<[^:]*>)?$/;
+const LONGEST_LAST_PART = 80;
+
+/** @param {string} name */
+export function lastPartOf(name) {
+  return LAST_PART.exec(name.slice(-LONGEST_LAST_PART))?.[0] ?? "";
+}
+
 /**
- * Shortens in the middle, as names differ at their ends: a namespace in front, a method behind.
+ * Shortens in the middle, as names differ at their ends. The last part is kept before anything else.
  * @param {string} text
  * @param {number} roomPx
  * @param {(character: string) => number} widthOf
@@ -63,6 +72,10 @@ export function fitText(text, roomPx, widthOf) {
   for (const character of text) if ((widthPx += widthOf(character)) > roomPx) break;
   if (widthPx <= roomPx) return { text, widthPx };
 
+  const lastPart = lastPartOf(text);
+  const lastPx = [...lastPart].reduce((sum, character) => sum + widthOf(character), 0);
+  if (lastPart && lastPx + widthOf("…") > roomPx) return fitText(lastPart, roomPx, widthOf);
+
   // No character is narrower than a pixel, which bounds the work for names of many kilobytes.
   const reach = Math.ceil(roomPx);
   const characters = [...(text.length > 4 * reach ? text.slice(0, reach) + text.slice(-reach) : text)];
@@ -70,13 +83,14 @@ export function fitText(text, roomPx, widthOf) {
   let back = characters.length;
   widthPx = widthOf("…");
   while (front < back) {
-    const takeFront = front <= characters.length - back;
+    const behind = characters.length - back;
+    const takeFront = front <= behind && behind >= lastPart.length;
     const nextPx = widthOf(characters[takeFront ? front : back - 1]);
     if (widthPx + nextPx > roomPx) break;
     widthPx += nextPx;
     if (takeFront) front++;
     else back--;
   }
-  if (front < 2) return { text: "", widthPx: 0 };
+  if (front + characters.length - back < 4) return { text: "", widthPx: 0 };
   return { text: `${characters.slice(0, front).join("")}…${characters.slice(back).join("")}`, widthPx };
 }

@@ -37,7 +37,9 @@ export function heapSeries({ heap, isBaseRun }, ofBase, mostSites) {
 
 /** @param {number} sizeClass */
 function sizeClassLabel(sizeClass) {
-  return sizeClass < 2 ? `${sizeClass} B` : `< ${formatBytes(2 ** sizeClass).replace(/\.0+/, "")}`;
+  if (sizeClass < 2) return `${sizeClass} B`;
+  const [least, unit] = formatBytes(2 ** (sizeClass - 1)).split(" ");
+  return `${Number(least)}–${2 * Number(least) - (unit === "B" ? 1 : 0)} ${unit}`;
 }
 
 /**

@@ -2,7 +2,7 @@
 
 import { selecting, showHeaviestCall } from "./actions.js";
 import { describeChange } from "./describe.js";
-import { button, clamp, dispatchKey, el, fillWith, shareBar, swatch } from "./dom.js";
+import { button, clamp, dispatchKey, el, fillWith, nameLabel, shareBar, swatch } from "./dom.js";
 import { formatShare, formatValue } from "./format.js";
 import { memo } from "./model.js";
 import { cssColor } from "./palette.js";
@@ -209,8 +209,8 @@ export class TableView {
       { role: "row", class: "row", id: `row-${index}`, "aria-rowindex": `${index + 2}` },
       ...figureCells(store, palette, sumAt(totals.self, id)),
       ...figureCells(store, palette, total),
-      gridCell("name", lead, mark && el("span", "tag", mark), el("span", { title: name(id) }, name(id))),
-      gridCell("place muted", el("span", { title: place(id) }, place(id))),
+      gridCell("name", lead, mark && el("span", "tag", mark), nameLabel(name(id))),
+      gridCell("place muted", nameLabel(place(id))),
     );
     line.setAttribute("aria-selected", `${index === this.#active}`);
     if (groups) line.setAttribute("aria-level", row < 0 ? "1" : "2");

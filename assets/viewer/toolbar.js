@@ -114,7 +114,8 @@ export function dataControls(store) {
   /** @type {[number, string][]} */
   const names = metrics.map(({ label }, index) => [index, label]);
   const fitsButtons = names.length <= 6 && names.every(([, label]) => label.length <= 16);
-  const hasWrappers = functions.flags.some((flags) => flags & FLAG_WRAPPER);
+  const isMemory = metrics.some(({ unit }) => unit === "bytes");
+  const hasWrappers = isMemory && functions.flags.some((flags) => flags & FLAG_WRAPPER);
   const title = "Charge the code that called the library's allocation helpers";
   return el(
     "div",

@@ -93,9 +93,12 @@ test("allocation sizes are those beneath the function", () => {
     bytes: [1500, 40, 80],
   };
   assert.deepEqual(sizeHistogram({ ...profile, sizes }, false, idOf(model, "main")), [
-    { label: "< 32 B", count: 6, bytes: 120 },
+    { label: "16–31 B", count: 6, bytes: 120 },
   ]);
-  assert.equal(sizeHistogram({ ...profile, sizes }, false, -1).length, 2);
+  assert.deepEqual(
+    sizeHistogram({ ...profile, sizes }, false, -1).map(({ label }) => label),
+    ["16–31 B", "1–2 KiB"],
+  );
 });
 
 test("table rows sort, and open under their groups", () => {

@@ -125,5 +125,9 @@ test("places come heaviest first, with a path for either direction", () => {
 test("labels shorten in the middle, between whole characters", () => {
   const fit = (text, room) => fitText(text, room, () => 1).text;
   assert.deepEqual([fit("abcdefghij", 10), fit("abcdefghij", 6), fit("abcdefghij", 3)], ["abcdefghij", "abc…ij", ""]);
+  assert.deepEqual(
+    [12, 6, 5].map((room) => fit("v8::internal::Invoke", room)),
+    ["v8::i…Invoke", "Invoke", "In…ke"],
+  );
   assert.equal(fit("😀".repeat(500), 5), "😀😀…😀😀");
 });

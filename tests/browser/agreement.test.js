@@ -1,0 +1,60 @@
+// A view that the reader builds by clicking must hold what the program writes for the same options.
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { ROOT, flamereport } from "./harness.js";
+import { startReader } from "./reader.js";
+
+const reader = await startReader();
+const CAPTURE = join(ROOT, "tests/data/cpuprofile/orders.cpuprofile");
+const report = flamereport([CAPTURE]);
+
+/** Functions of one name in different files are apart in the graph, and one line in the program's text. */
+function stacksIn(text) {
+  const stacks = new Map();
+  for (const [, stack, count] of text.matchAll(/^(.*) (\d+)$/gm))
+    stacks.set(stack, (stacks.get(stack) ?? 0) + Number(count));
+  return stacks;
+}
+
+const programStacks = (args) => stacksIn(readFileSync(flamereport(args, { output: "view.folded" }), "utf8"));
+const viewerStacks = async () => stacksIn((await reader.save("Save as folded")).text);
+
+const act = (name, button) => async () => {
+  await reader.select(name);
+  await reader.press(button, ".details");
+};
+const [COMMON, OTHER] = ["handleBatch", "serializeOrders"];
+
+const CASES = [
+  { name: "hide", args: ["--hide", `^${COMMON}$`], steps: [act(COMMON, "Hide")] },
+  { name: "focus", args: ["--focus", `^${COMMON}$`], steps: [act(COMMON, "Focus")] },
+  { name: "drop stacks", args: ["--ignore", `^${COMMON}$`], steps: [act(COMMON, "Drop stacks")] },
+  { name: "fold recursion", args: ["--fold-recursion"], steps: [() => reader.keys("r")] },
+  { name: "bottom-up", args: ["--reverse"], steps: [() => reader.keys("b")] },
+  { name: "a time range", args: ["--time", "100ms..300ms"], fragment: "#range=100000000_300000000", steps: [] },
+  {
+    name: "all at once",
+    args: ["--time", "50ms..350ms", "--ignore", `^${OTHER}$`, "--hide", `^${COMMON}$`, "--fold-recursion", "--reverse"],
+    fragment: "#range=50000000_350000000",
+    steps: [act(OTHER, "Drop stacks"), act(COMMON, "Hide"), () => reader.keys("r", "b")],
+  },
+];
+
+test("the whole profile", async () => {
+  await reader.open(report, { fragment: "#idle=1" });
+  assert.deepEqual(await viewerStacks(), programStacks([CAPTURE]));
+});
+
+for (const { name, args, fragment = "#", steps } of CASES) {
+  test(name, async () => {
+    await reader.open(report, { fragment: `${fragment}&idle=1` });
+    for (const step of steps) await step();
+    const expected = programStacks([CAPTURE, ...args]);
+    assert.ok(expected.size > 1);
+    assert.notDeepEqual(expected, programStacks([CAPTURE]));
+    assert.deepEqual(await viewerStacks(), expected);
+  });
+}
