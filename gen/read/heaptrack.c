@@ -12,6 +12,7 @@
  * an error, where a damaged event is only skipped. */
 #include "read/heaptrack.h"
 
+#include "base/parallel.h"
 #include "base/units.h"
 #include "read/formats.h"
 #include "read/heap_suppress.h"
@@ -22,6 +23,7 @@ enum {
     NEWEST_VERSION = 3,
     SIZED_STRINGS_VERSION = 3,
     MAX_FIELDS = 3,
+    BATCH_TRACES = 1 << 16,
     /* Every pattern is tried on every string. */
     MAX_EMBEDDED_SUPPRESSIONS = 1000,
     NS_PER_MS = 1000 * 1000
@@ -159,8 +161,9 @@ static fr_status read_trace(fr_heaptrack *dump, fields numbers)
         return damaged(dump, "t IP PARENT");
     if (numbers.at[0] >= dump->ips.count)
         return undefined(dump, "ip", numbers.at[0]);
-    if (numbers.at[1] >= dump->traces.count)
+    if (numbers.at[1] >= dump->trace_count)
         return undefined(dump, "trace", numbers.at[1]);
+    dump->trace_count++;
     return FR_PUSH(dump->traces, (fr_heaptrack_trace){(uint32_t)numbers.at[0], (uint32_t)numbers.at[1]});
 }
 
@@ -338,8 +341,8 @@ static fr_status read_header(fr_heaptrack *dump)
                               dump->version);
     FR_TRY(FR_PUSH(dump->strings, (fr_str){0}));
     FR_TRY(FR_PUSH(dump->parts, (fr_heaptrack_part){0}));
-    FR_TRY(FR_PUSH(dump->ips, (fr_heaptrack_ip){.part_count = 1}));
-    return FR_PUSH(dump->traces, (fr_heaptrack_trace){0});
+    dump->trace_count = 1;
+    return FR_PUSH(dump->ips, (fr_heaptrack_ip){.part_count = 1});
 }
 
 #define OWN_ALLOCATOR "an allocator of its own, which heaptrack cannot see (build Nim with -d:useMalloc)"
@@ -385,18 +388,47 @@ static fr_status judge_ending(fr_heaptrack *dump)
                                "are only what was still allocated at that point");
 }
 
+typedef struct {
+    fr_heaptrack *dump;
+    fr_heaptrack_lines *lines;
+    bool at_end;
+} round_of_work;
+
+/* Task 0 reads the next batch of traces, and whatever stands between them. Task 1 adds the last batch. */
+static fr_status do_task(void *context, size_t task)
+{
+    round_of_work *round = context;
+    fr_heaptrack *dump = round->dump;
+    if (task == 1)
+        return fr_heaptrack_add_batch(&dump->tree, dump->reader->profile);
+    for (fr_str block; !round->at_end && dump->traces.count < BATCH_TRACES;) {
+        round->at_end = dump->stopped || !fr_reader_next_block(dump->reader, &block);
+        if (!round->at_end)
+            FR_TRY(read_block(dump, round->lines, block));
+    }
+    return dump->reader->status;
+}
+
+static fr_status read_body(fr_heaptrack *dump)
+{
+    uint32_t jobs = dump->reader->options->jobs;
+    round_of_work round = {dump};
+    FR_TRY(FR_ARENA_NEW(&dump->reader->arena, round.lines, 1));
+    if (jobs != 1)
+        fr_source_read_ahead(dump->reader->source);
+    do {
+        FR_TRY(fr_heaptrack_start_batch(dump));
+        FR_TRY(fr_parallel_for(dump->tree.batch.count < BATCH_TRACES ? 1 : jobs, 2, do_task, &round));
+    } while (!round.at_end || dump->traces.count > 0 || dump->tree.frames_end.count < dump->ips.count);
+    return FR_OK;
+}
+
 static fr_status read_dump(fr_heaptrack *dump)
 {
-    fr_heaptrack_lines *lines = NULL;
-    fr_str block;
-    FR_TRY(FR_ARENA_NEW(&dump->reader->arena, lines, 1));
+    FR_TRY(fr_heap_sink_open(&dump->sink, dump->reader));
     FR_TRY(read_header(dump));
-    if (dump->reader->options->jobs != 1)
-        fr_source_read_ahead(dump->reader->source);
     FR_TRY(fr_heaptrack_set_clock(dump, 0));
-    while (!dump->stopped && fr_reader_next_block(dump->reader, &block))
-        FR_TRY(read_block(dump, lines, block));
-    FR_TRY(dump->reader->status);
+    FR_TRY(read_body(dump));
     FR_TRY(judge_ending(dump));
     FR_TRY(advise_on_resident_size(dump));
     FR_TRY(fr_heaptrack_end_events(dump));
@@ -411,6 +443,8 @@ static fr_status read_heaptrack(fr_reader *reader)
     fr_free(dump.parts.at);
     fr_free(dump.ips.at);
     fr_free(dump.traces.at);
+    fr_heaptrack_tree_free(&dump.tree);
+    fr_heap_sink_free(&dump.sink);
     fr_free(dump.entries.at);
     fr_free(dump.suppressions.at);
     fr_free(dump.changed.at);

@@ -1,5 +1,6 @@
 /* A heaptrack dump as it is held while reading. heaptrack.c fills this from the lines, heaptrack_events.c
- * counts allocations and frees, and heaptrack_profile.c turns the result into a profile.
+ * counts allocations and frees, heaptrack_tree.c adds the stacks to the profile, and heaptrack_profile.c
+ * their costs.
  *
  * Strings, ips and traces are numbered from 1, so each table starts with an empty item. */
 #pragma once
@@ -10,6 +11,7 @@
 /* One function at an ip. */
 typedef struct {
     uint32_t function, file, line;
+    uint32_t frame; /* in the profile; FR_NONE if it is left out */
 } fr_heaptrack_part;
 
 typedef struct {
@@ -21,6 +23,21 @@ typedef struct {
 typedef struct {
     uint32_t ip, parent;
 } fr_heaptrack_trace;
+
+typedef FR_VEC(fr_heaptrack_trace) fr_heaptrack_traces;
+
+typedef struct {
+    fr_u32s frames;     /* of each ip in turn, outermost first */
+    fr_u32s frames_end; /* for each ip */
+    fr_heaptrack_traces batch;
+    fr_u32s nodes; /* for each trace before the batch */
+} fr_heaptrack_tree;
+
+/* What the suppressions match, by the profile's numbers. */
+typedef struct {
+    bool *frames;
+    uint8_t *nodes;
+} fr_heaptrack_matches;
 
 /* All the allocations of one size from one trace. */
 typedef struct {
@@ -45,11 +62,14 @@ typedef struct {
 
 typedef struct {
     fr_reader *reader;
+    fr_heap_sink sink;
     uint64_t version;
     FR_VEC(fr_str) strings;
     FR_VEC(fr_heaptrack_part) parts;
     FR_VEC(fr_heaptrack_ip) ips;
-    FR_VEC(fr_heaptrack_trace) traces;
+    fr_heaptrack_traces traces; /* since the last batch */
+    size_t trace_count;
+    fr_heaptrack_tree tree;
     FR_VEC(fr_heaptrack_entry) entries;
     fr_texts suppressions; /* embedded in the dump */
 
@@ -75,6 +95,15 @@ fr_status fr_heaptrack_free_pointer(fr_heaptrack *dump, uint64_t pointer);
 fr_status fr_heaptrack_set_clock(fr_heaptrack *dump, uint64_t time_ns);
 /* Brings the history up to the last event. */
 fr_status fr_heaptrack_end_events(fr_heaptrack *dump);
+
+/* Makes a batch of the traces that were read since the last one. */
+fr_status fr_heaptrack_start_batch(fr_heaptrack *dump);
+/* Touches only the tree and the profile's nodes, so more lines can be read meanwhile. */
+fr_status fr_heaptrack_add_batch(fr_heaptrack_tree *tree, fr_profile *profile);
+void fr_heaptrack_tree_free(fr_heaptrack_tree *tree);
+/* The caller frees both arrays, also on failure. */
+fr_status fr_heaptrack_match_frames(fr_heaptrack_matches *out, const fr_heaptrack *dump);
+bool fr_heaptrack_is_suppressed(fr_heaptrack_matches *matches, const fr_profile *profile, uint32_t node);
 
 /* Releases the large tables as it goes. */
 fr_status fr_heaptrack_publish(fr_heaptrack *dump);

@@ -68,7 +68,7 @@ static __attribute__((noinline)) bool read_definition(fr_heaptrack *dump, const 
     if ((line[0] != 't' && line[0] != 'a') || line[1] != ' ')
         return false;
     const char *at = take_hex(&first, line + 2, ' ');
-    if (!at || !take_hex(&trace, at, '\n') || trace >= dump->traces.count)
+    if (!at || !take_hex(&trace, at, '\n') || trace >= dump->trace_count)
         return false;
     if (line[0] == 'a') {
         if (dump->entries.count >= FR_MIN(dump->entries.capacity, dump->changed.capacity))
@@ -80,6 +80,7 @@ static __attribute__((noinline)) bool read_definition(fr_heaptrack *dump, const 
     if (first >= dump->ips.count || dump->traces.count == dump->traces.capacity)
         return false;
     dump->traces.at[dump->traces.count++] = (fr_heaptrack_trace){(uint32_t)first, (uint32_t)trace};
+    dump->trace_count++;
     return true;
 }
 
@@ -117,7 +118,7 @@ size_t fr_heaptrack_read_run(fr_heaptrack *dump, const fr_heaptrack_lines *lines
 
 fr_status fr_heaptrack_add_entry(fr_heaptrack *dump, uint64_t size, uint64_t trace)
 {
-    if (trace >= dump->traces.count)
+    if (trace >= dump->trace_count)
         return FR_READER_FAIL(dump->reader, "trace %" PRIx64 " is not defined; the file has lost lines",
                               trace);
     if (size > MAX_SIZE)
