@@ -2,15 +2,18 @@
 
 #include <unistd.h>
 
-uint64_t fr_hash_keys[4] = {0x8C5F3A1D92E6B747, 0xD1B7429EC3586FA3, 0xA64E97C1B35D28EB, 0xE39A5C7714F2C6D9};
+uint64_t fr_hash_keys[20];
 
 __attribute__((constructor)) static void draw_keys(void)
 {
     /* Where the system gives no entropy, the randomised address of the stack has to do. */
     uint64_t entropy[FR_LENGTH(fr_hash_keys)] = {0};
     bool drawn = getentropy(entropy, sizeof entropy) == 0;
-    for (size_t i = 0; i < FR_LENGTH(entropy); i++)
-        fr_hash_keys[i] ^= (drawn ? entropy[i] : fr_hash_fold((uintptr_t)entropy, fr_hash_keys[i])) << 1;
+    uint64_t state = (uintptr_t)entropy;
+    for (size_t i = 0; i < FR_LENGTH(entropy); i++) {
+        state += 0x9E3779B97F4A7C15;
+        fr_hash_keys[i] = drawn ? entropy[i] : fr_hash_fold(state, state ^ 0xD1B7429EC3586FA3);
+    }
 }
 
 /* FNV-1a, stirred at the end because its low bits are weak. */

@@ -1,9 +1,50 @@
-/* Comparing bytes 16 at a time, for the loops that see every byte of a capture. The vector types are the
- * compiler's own, so this is SSE2 on x86-64, NEON on arm64, and plain words elsewhere. */
+/* Vectorised scanning, for the loops that see every byte of a capture. */
 #pragma once
 
 #include "base/hash.h"
 
+#if defined(__SSE2__) && !defined(FR_PORTABLE_SCAN)
+#include <emmintrin.h>
+#define FR_SCAN_SSE2
+#endif
+
+/* How many bytes past the end of its text fr_scan_for may read. */
+enum { FR_SCAN_SLACK = 128 };
+
+#ifdef FR_SCAN_SSE2
+static inline uint64_t fr_scan_16(const char *at, __m128i wanted)
+{
+    return (uint64_t)_mm_movemask_epi8(_mm_cmpeq_epi8(_mm_loadu_si128((const void *)at), wanted));
+}
+
+static inline uint64_t fr_scan_64(const char *at, __m128i wanted)
+{
+    return fr_scan_16(at, wanted) | fr_scan_16(at + 16, wanted) << 16 | fr_scan_16(at + 32, wanted) << 32 |
+           fr_scan_16(at + 48, wanted) << 48;
+}
+#endif
+
+/* The offset of the first `byte`, or text.size. Most lines are under 128 bytes, and for those no branch
+ * depends on the length, where memchr mispredicts about once a line. */
+static inline size_t fr_scan_for(fr_str text, char byte)
+{
+#ifdef FR_SCAN_SSE2
+    __m128i wanted = _mm_set1_epi8(byte);
+    for (size_t at = 0; at < text.size; at += 128) {
+        uint64_t low = fr_scan_64(text.at + at, wanted);
+        uint64_t high = fr_scan_64(text.at + at + 64, wanted);
+        uint64_t in_high = -(uint64_t)(low == 0);
+        if (low | high)
+            return FR_MIN(at + (in_high & 64) + (size_t)__builtin_ctzll(low | (high & in_high)), text.size);
+    }
+    return text.size;
+#else
+    const char *found = memchr(text.at, byte, text.size);
+    return found ? (size_t)(found - text.at) : text.size;
+#endif
+}
+
+/* The compiler's own vectors: SSE2 on x86-64, NEON on arm64, and plain words elsewhere. */
 typedef uint64_t fr_lanes __attribute__((vector_size(16)));
 
 static inline fr_lanes fr_lanes_differ(const char *a, const char *b)
@@ -15,25 +56,6 @@ static inline fr_lanes fr_lanes_differ(const char *a, const char *b)
     return left ^ right;
 }
 
-static inline bool fr_lanes_any(fr_lanes lanes)
-{
-    return (lanes[0] | lanes[1]) != 0;
-}
-
-/* As memcmp() == 0, but inlined and with one branch on the outcome, which suits lines of about 100 bytes. */
-static inline bool fr_bytes_equal(const char *a, const char *b, size_t size)
-{
-    if (size < 32)
-        return size < 16
-                   ? memcmp(a, b, size) == 0
-                   : !fr_lanes_any(fr_lanes_differ(a, b) | fr_lanes_differ(a + size - 16, b + size - 16));
-    fr_lanes differences =
-        fr_lanes_differ(a + size - 32, b + size - 32) | fr_lanes_differ(a + size - 16, b + size - 16);
-    for (size_t at = 0; at + 32 < size && !fr_lanes_any(differences); at += 32)
-        differences = fr_lanes_differ(a + at, b + at) | fr_lanes_differ(a + at + 16, b + at + 16);
-    return !fr_lanes_any(differences);
-}
-
 /* How many bytes the two start with in common. */
 static inline size_t fr_common_prefix(fr_str a, fr_str b)
 {
@@ -42,8 +64,9 @@ static inline size_t fr_common_prefix(fr_str a, fr_str b)
     for (; at + 64 <= limit; at += 64) {
         const char *left = a.at + at;
         const char *right = b.at + at;
-        if (fr_lanes_any(fr_lanes_differ(left, right) | fr_lanes_differ(left + 16, right + 16) |
-                         fr_lanes_differ(left + 32, right + 32) | fr_lanes_differ(left + 48, right + 48)))
+        fr_lanes any = fr_lanes_differ(left, right) | fr_lanes_differ(left + 16, right + 16) |
+                       fr_lanes_differ(left + 32, right + 32) | fr_lanes_differ(left + 48, right + 48);
+        if (any[0] | any[1])
             break;
     }
     while (at + 8 <= limit && fr_load_u64(a.at + at) == fr_load_u64(b.at + at))

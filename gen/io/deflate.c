@@ -3,11 +3,13 @@
 #ifdef FR_HAVE_LIBDEFLATE
 #include <libdeflate.h>
 
-enum { LEVEL = 2 };
+/* The best compression that takes no noticeable time, for small sections and for large ones. */
+enum { SMALL_BYTES = 32 << 10, SMALL_LEVEL = 6, LARGE_LEVEL = 1 };
 
 fr_status fr_deflate(fr_buffer *out, fr_str bytes)
 {
-    struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(LEVEL);
+    struct libdeflate_compressor *compressor =
+        libdeflate_alloc_compressor(bytes.size < SMALL_BYTES ? SMALL_LEVEL : LARGE_LEVEL);
     if (!compressor)
         return FR_NO_MEMORY;
     size_t bound = libdeflate_zlib_compress_bound(compressor, bytes.size);

@@ -117,9 +117,10 @@ static fr_status read_block(pipeline *line, block *next)
     for (;;) {
         size_t wanted = FR_MAX(line->block_bytes, text->size / 2);
         size_t got = 0;
-        char *room = fr_buffer_room(text, wanted);
+        char *room = fr_buffer_room(text, wanted + FR_SCAN_SLACK);
         FR_TRY(room ? fr_source_read(source, room, wanted, &got) : FR_NO_MEMORY);
         text->size += got;
+        memset(room + got, 0, FR_SCAN_SLACK);
         if (text->size > MAX_RECORD_LINES)
             FR_TRY(check_size(next));
         if (got < wanted) {
@@ -214,8 +215,7 @@ static bool work_once(pipeline *line, fr_worker *worker, block *next)
     batch->records.count = batch->frames.count = 0;
     batch->line_count = status == FR_OK ? 0 : next->lines;
     batch->limit = next->limit;
-    for (size_t i = 0; i < FR_LENGTH(worker->memos); i++)
-        fr_memos_trim(&worker->memos[i]);
+    status = status ?: fr_memos_prepare(&worker->memos);
     mine->status =
         status ?: line->blocks->parse(line->blocks, worker, fr_buffer_str(&next->text), next->ending, batch);
     hand_in(line, mine);
@@ -229,8 +229,7 @@ static fr_status work(void *context, size_t job)
     block next = {0};
     while (work_once(context, &worker, &next))
         continue;
-    for (size_t i = 0; i < FR_LENGTH(worker.memos); i++)
-        fr_memos_free(&worker.memos[i]);
+    fr_memos_free(&worker.memos);
     fr_free(worker.scratch.at);
     fr_buffer_free(&next.text);
     return FR_OK;

@@ -10,7 +10,7 @@
 
 /* A record's frames are the callers that it does not share with the record before. These are its fields. */
 enum { SHARED_CALLERS, LEAF, LEAF_BEFORE_TWO_COUNTS };
-#define NO_LEAF FR_NONE
+#define NO_FRAME FR_NONE
 #define ONE_COUNT (FR_NONE - 1)
 
 /* Lines are this far apart on the timeline when their order is wanted. */
@@ -39,60 +39,68 @@ typedef struct {
     fr_u32s *ends;   /* where each of those ends */
 } parser;
 
-/* `key` may end in a semicolon. An empty name gives a memo with no value. */
-static fr_status find_frame(parser *p, fr_memo **memo, fr_str key)
+/* An empty name is no frame. */
+static inline fr_status find_frame(parser *p, uint32_t *id, fr_str name, fr_kind kind)
 {
-    *memo = fr_memos_find(p->memos, key);
-    if (*memo)
+    *id = NO_FRAME;
+    if (name.size == 0)
         return FR_OK;
-    uint32_t id = 0;
-    fr_frame_text frame = {.symbol = key, .style = FR_STYLE_FOLDED};
-    fr_str_cut_suffix(&frame.symbol, ";");
-    if (frame.symbol.size > 0)
-        FR_TRY(fr_blocks_add_frame(&p->folded->blocks, &id, &frame));
-    return fr_memos_add(p->memos, memo, key, &id, frame.symbol.size > 0);
+    fr_fingerprint key = fr_fingerprint_of(name, kind);
+    *id = fr_memos_find(p->memos, key);
+    if (*id != FR_NONE)
+        return FR_OK;
+    FR_TRY(fr_blocks_add_frame(&p->folded->blocks, id,
+                               &(fr_frame_text){.symbol = name, .kind = kind, .style = FR_STYLE_FOLDED}));
+    return fr_memos_alias(p->memos, key, *id);
 }
 
-static fr_status find_leaf(parser *p, uint32_t *leaf, fr_str name)
+/* gProfiler's process name comes after a container's, which may be empty, and perhaps after an index. */
+static fr_kind kind_at(const parser *p, size_t column)
 {
-    fr_memo *memo = NULL;
-    FR_TRY(find_frame(p, &memo, fr_str_trim_end(name)));
-    *leaf = memo->count ? memo->values[0] : NO_LEAF;
-    return FR_OK;
+    return column + 1 == p->folded->dialect.process_column ? FR_KIND_PROCESS : FR_KIND_UNKNOWN;
 }
 
-/* Folded files are usually sorted, so most of a line is the same as the line before, and is only compared. */
-static fr_status take_callers(parser *p, fr_record *record, fr_str callers)
+/* py-spy's `process 41:"python -c a; b"` is one frame, or the rest of the command line would escape
+ * redaction. */
+static size_t frame_size(fr_str rest)
 {
-    size_t same = fr_common_prefix(p->previous, callers);
+    size_t size = fr_scan_for(rest, ';');
+    if (rest.at[0] != 'p' || !fr_str_starts(rest, "process ") || !fr_str_has(fr_str_take(rest, size), ":\""))
+        return size;
+    size_t end = fr_str_find(rest, "\";");
+    return end == FR_NOT_FOUND ? rest.size : end + 1;
+}
+
+/* Folded files are usually sorted, so most of a line is the same as the line before, and is only compared.
+ * Leaves the last frame in *stack. */
+static fr_status take_callers(parser *p, fr_record *record, fr_str *stack)
+{
+    size_t same = fr_common_prefix(p->previous, *stack);
     fr_u32s *ends = p->ends;
-    fr_u32s *frames = &p->batch->frames;
     while (ends->count > 0 && ends->at[ends->count - 1] > same)
         ends->count--;
+    if (ends->count < p->folded->dialect.process_column)
+        ends->count = 0;
     record->fields[SHARED_CALLERS] = (uint32_t)ends->count;
-    p->previous = callers;
+    p->previous = *stack;
 
-    fr_memo *before = NULL;
-    for (fr_str rest = fr_str_skip(callers, ends->count ? ends->at[ends->count - 1] : 0); rest.size > 0;) {
-        fr_memo *memo = before ? fr_memo_predict(before, rest) : NULL;
-        if (!memo) {
-            FR_TRY(find_frame(p, &memo, fr_str_take(rest, fr_str_split(rest, ';').before.size + 1)));
-            if (before)
-                fr_memo_follow(before, memo);
-        }
-        __builtin_prefetch(memo->next[0]);
-        before = memo;
-        rest = fr_str_skip(rest, memo->size);
-        if (memo->count == 0)
+    fr_str rest = fr_str_skip(*stack, ends->count ? ends->at[ends->count - 1] : 0);
+    size_t column = ends->count;
+    for (size_t size = 0; rest.size > 0 && (size = frame_size(rest)) < rest.size; column++) {
+        uint32_t id = 0;
+        FR_TRY(find_frame(p, &id, (fr_str){rest.at, size}, kind_at(p, column)));
+        rest = fr_str_skip(rest, size + 1);
+        if (id == NO_FRAME)
             continue;
         if (ends->count == FR_MAX_STACK_DEPTH) {
             p->batch->limit = FR_TOO_DEEP;
             return FR_OVER_LIMIT;
         }
-        FR_TRY(FR_PUSH(*ends, (uint32_t)(callers.size - rest.size)));
-        FR_TRY(FR_PUSH(*frames, memo->values[0]));
+        FR_TRY(FR_PUSH(*ends, (uint32_t)(stack->size - rest.size)));
+        FR_TRY(FR_PUSH(p->batch->frames, id));
         record->frame_count++;
     }
+    *stack = rest;
     return FR_OK;
 }
 
@@ -122,20 +130,18 @@ static fr_status parse_line(parser *p, fr_str line, bool whole)
     if (index.found && fr_str_all(index.before, fr_is_digit))
         line = index.after;
 
-    fr_split last = fr_str_split_last(line, ';');
-    fr_str leaf = last.found ? last.after : line;
-    FR_TRY(find_leaf(p, &record.fields[LEAF], leaf));
-    FR_TRY(take_callers(p, &record, fr_str_take(line, line.size - leaf.size)));
+    FR_TRY(take_callers(p, &record, &line));
+    FR_TRY(find_frame(p, &record.fields[LEAF], fr_str_trim_end(line), FR_KIND_UNKNOWN));
     if (dialect.may_have_two_counts &&
-        fr_folded_take_count(&record.values[1], &leaf, dialect) == FR_NUMBER_OK)
-        FR_TRY(find_leaf(p, &record.fields[LEAF_BEFORE_TWO_COUNTS], leaf));
+        fr_folded_take_count(&record.values[1], &line, dialect) == FR_NUMBER_OK)
+        FR_TRY(find_frame(p, &record.fields[LEAF_BEFORE_TWO_COUNTS], fr_str_trim_end(line), FR_KIND_UNKNOWN));
     return FR_PUSH(p->batch->records, record);
 }
 
 static fr_status parse(fr_blocks *blocks, fr_worker *worker, fr_str text, fr_ending ending, fr_batch *batch)
 {
     (void)ending;
-    parser p = {(folded_reader *)blocks, &worker->memos[0], batch, .ends = &worker->scratch};
+    parser p = {(folded_reader *)blocks, &worker->memos, batch, .ends = &worker->scratch};
     p.ends->count = 0;
     bool last_is_whole = fr_str_ends(text, "\n");
     while (text.size > 0) {
@@ -160,7 +166,7 @@ static fr_status add_line(folded_reader *folded, uint32_t thread, uint32_t calle
     fr_sample sample = {caller,         thread,
                         folded->metric, folded->dialect.line_is_sample,
                         value,          reader->options->line_order ? reader->line * LINE_NS : FR_NO_TIME};
-    if (leaf != NO_LEAF)
+    if (leaf != NO_FRAME)
         FR_TRY(fr_profile_add_node(reader->profile, &sample.node, caller, leaf));
     /* A fraction can bring a warning, and with it a string. */
     bool locks = value.scale > 0 || reader->profile->metrics.at[folded->metric].scale > 0;

@@ -84,8 +84,10 @@ static double seconds_of(fr_str stamp)
 
 static fr_status read_gprofiler_header(fr_folded_dialect *dialect, fr_reader *reader, fr_str json)
 {
-    dialect->has_index = !reader->options->verbatim &&
-                         fr_str_starts(json_value(json, "\"application_metadata_enabled\""), "true");
+    bool indexed = fr_str_starts(json_value(json, "\"application_metadata_enabled\""), "true");
+    dialect->has_index = indexed && !reader->options->verbatim;
+    if (fr_str_has(json, "\"containers\""))
+        dialect->process_column = indexed && !dialect->has_index ? 3 : 2;
     double start = seconds_of(json_value(json, "\"start_time\""));
     double end = seconds_of(json_value(json, "\"end_time\""));
     if (start > 0 && end > start && end - start < 1e9)

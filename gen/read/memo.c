@@ -1,46 +1,65 @@
+/* Open addressing with linear probing, at most half full. */
 #include "read/memo.h"
 
-enum { MAX_BYTES = 24 << 20 };
+enum { FIRST_SLOTS = 1 << 11, GROWTH = 8, MANY_SLOTS = 1 << 17, MAX_COUNT = 1 << 19, MAX_LISTED = 1 << 22 };
 
-fr_memo *fr_memos_find(const fr_memos *memos, fr_str text)
+static void place(fr_memos *memos, fr_memo_slot slot)
 {
-    fr_probe probe = fr_index_probe(&memos->index, fr_hash_str(text));
-    for (uint32_t id = 0; fr_index_next(&memos->index, &probe, &id);) {
-        fr_memo *memo = memos->memos.at[id];
-        if (memo->size == text.size && fr_memo_starts(memo, text))
-            return memo;
+    size_t at = slot.high & memos->mask;
+    while (memos->slots[at].taken_by)
+        at = (at + 1) & memos->mask;
+    memos->slots[at] = slot;
+}
+
+static fr_status resize(fr_memos *memos, size_t size)
+{
+    fr_memos grown = {.mask = size - 1, .count = memos->count, .lists = memos->lists};
+    FR_TRY(FR_NEW(grown.slots, size));
+    for (size_t i = 0; memos->slots && i <= memos->mask; i++) {
+        if (memos->slots[i].taken_by)
+            place(&grown, memos->slots[i]);
     }
-    return NULL;
+    fr_free(memos->slots);
+    *memos = grown;
+    return FR_OK;
 }
 
-fr_status fr_memos_add(fr_memos *memos, fr_memo **out, fr_str text, const uint32_t *values, size_t count)
+fr_status fr_memos_prepare(fr_memos *memos)
 {
-    size_t bytes = sizeof(fr_memo) + count * sizeof *values + text.size;
-    fr_memo *memo = fr_arena_alloc(&memos->arena, 1, bytes);
-    if (!memo)
-        return FR_NO_MEMORY;
-    memo->size = (uint32_t)text.size;
-    memo->count = (uint32_t)count;
-    if (count > 0)
-        memcpy(memo->values, values, count * sizeof *values);
-    if (text.size > 0)
-        memcpy(memo->values + count, text.at, text.size);
-    memos->bytes += bytes;
-    *out = memo;
-    FR_TRY(FR_PUSH(memos->memos, memo));
-    return fr_index_add(&memos->index, fr_hash_str(text), (uint32_t)memos->memos.count - 1);
-}
-
-void fr_memos_trim(fr_memos *memos)
-{
-    if (memos->bytes > MAX_BYTES)
+    if (memos->count > MAX_COUNT || memos->lists.count > MAX_LISTED)
         fr_memos_free(memos);
+    return memos->slots ? FR_OK : resize(memos, FIRST_SLOTS);
+}
+
+fr_status fr_memos_alias(fr_memos *memos, fr_fingerprint key, uint32_t memo)
+{
+    size_t size = memos->mask + 1;
+    if (memos->count >= size / 2)
+        FR_TRY(resize(memos, size * (size < MANY_SLOTS ? GROWTH : 2)));
+    place(memos, (fr_memo_slot){key.high, key.low, memo + 1});
+    memos->count++;
+    return FR_OK;
+}
+
+fr_status fr_memos_add(fr_memos *memos, uint32_t *memo, fr_fingerprint key, const uint32_t *values,
+                       size_t count)
+{
+    if (count == 1 && values[0] < FR_MEMO_LIST) {
+        *memo = values[0];
+    } else {
+        if (memos->lists.count + count >= FR_MEMO_LIST - 2)
+            return FR_NO_MEMORY;
+        *memo = FR_MEMO_LIST + (uint32_t)memos->lists.count;
+        FR_TRY(FR_PUSH(memos->lists, (uint32_t)count));
+        for (size_t i = 0; i < count; i++)
+            FR_TRY(FR_PUSH(memos->lists, values[i]));
+    }
+    return fr_memos_alias(memos, key, *memo);
 }
 
 void fr_memos_free(fr_memos *memos)
 {
-    fr_free(memos->memos.at);
-    fr_index_free(&memos->index);
-    fr_arena_free(&memos->arena);
+    fr_free(memos->slots);
+    fr_free(memos->lists.at);
     *memos = (fr_memos){0};
 }

@@ -1,63 +1,56 @@
-/* What a piece of text turned out to mean, so that each distinct line is parsed once. A capture of five
- * million lines has some fifty thousand distinct ones. Each thread has memos of its own. A zeroed table is
- * empty. */
+/* What pieces of text turned out to mean, so that each distinct line is parsed once. A capture of five
+ * million lines has some fifty thousand distinct ones. Each thread has a table of its own.
+ *
+ * A look-up is one cache line. Callers fingerprint a run of lines first and prefetch as they go, so that the
+ * waits for memory overlap. */
 #pragma once
 
-#include "base/arena.h"
-#include "base/index.h"
-#include "base/scan.h"
+#include "base/fingerprint.h"
 #include "base/vec.h"
 
-typedef struct fr_memo fr_memo;
-struct fr_memo {
-    /* The texts that followed this one most recently. Stacks repeat, so one of them usually comes next, and
-     * then there is no line end to find and nothing to hash. */
-    fr_memo *next[2];
-    uint32_t size;  /* of the text, which follows the values */
-    uint32_t count; /* of the values */
-    uint32_t values[];
-};
+/* A memo is a list of numbers: a small one by itself, or else FR_MEMO_LIST plus where the list starts. */
+#define FR_MEMO_LIST ((uint32_t)1 << 31)
 
 typedef struct {
-    FR_VEC(fr_memo *) memos;
-    fr_index index;
-    fr_arena arena;
-    size_t bytes;
+    uint64_t high;
+    uint32_t low;
+    uint32_t taken_by; /* memo + 1, or 0 when free */
+} fr_memo_slot;
+
+typedef struct {
+    fr_memo_slot *slots;
+    size_t mask, count;
+    fr_u32s lists; /* each is its length, then its numbers */
 } fr_memos;
 
-/* NULL when the text is new. */
-fr_memo *fr_memos_find(const fr_memos *memos, fr_str text);
-fr_status fr_memos_add(fr_memos *memos, fr_memo **out, fr_str text, const uint32_t *values, size_t count);
-/* Forgets everything if the table has grown large, as it does when addresses never repeat. */
-void fr_memos_trim(fr_memos *memos);
+/* Comes before the first use, and now and then afterwards: it forgets everything if the table has grown
+ * large, as it does when addresses never repeat. */
+fr_status fr_memos_prepare(fr_memos *memos);
+fr_status fr_memos_add(fr_memos *memos, uint32_t *memo, fr_fingerprint key, const uint32_t *values,
+                       size_t count);
+/* Gives a second text the same memo. */
+fr_status fr_memos_alias(fr_memos *memos, fr_fingerprint key, uint32_t memo);
 void fr_memos_free(fr_memos *memos);
 
-static inline const char *fr_memo_text(const fr_memo *memo)
+static inline void fr_memos_prefetch(const fr_memos *memos, fr_fingerprint key)
 {
-    return (const char *)(memo->values + memo->count);
+    __builtin_prefetch(&memos->slots[key.high & memos->mask]);
 }
 
-static inline bool fr_memo_starts(const fr_memo *memo, fr_str text)
+/* FR_NONE when the text is new. */
+static inline uint32_t fr_memos_find(const fr_memos *memos, fr_fingerprint key)
 {
-    return memo && memo->size <= text.size && fr_bytes_equal(fr_memo_text(memo), text.at, memo->size);
-}
-
-static inline void fr_memo_follow(fr_memo *before, fr_memo *memo)
-{
-    if (before->next[0] != memo) {
-        before->next[1] = before->next[0];
-        before->next[0] = memo;
+    for (size_t at = key.high & memos->mask;; at = (at + 1) & memos->mask) {
+        const fr_memo_slot *slot = &memos->slots[at];
+        if ((slot->high == key.high && slot->low == key.low) || !slot->taken_by)
+            return slot->taken_by - 1;
     }
 }
 
-/* The successor of `before` with which the text starts, or NULL. Memos must end in a separator for this. */
-static inline fr_memo *fr_memo_predict(fr_memo *before, fr_str text)
+/* Valid until the next memo is added, and while *memo lives. */
+static inline const uint32_t *fr_memo_values(const fr_memos *memos, const uint32_t *memo, size_t *count)
 {
-    if (fr_memo_starts(before->next[0], text))
-        return before->next[0];
-    fr_memo *second = before->next[1];
-    if (!fr_memo_starts(second, text))
-        return NULL;
-    fr_memo_follow(before, second);
-    return second;
+    const uint32_t *list = *memo < FR_MEMO_LIST ? NULL : memos->lists.at + (*memo - FR_MEMO_LIST);
+    *count = list ? list[0] : 1;
+    return list ? list + 1 : memo;
 }

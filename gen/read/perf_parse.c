@@ -1,15 +1,19 @@
 #include "read/perf_parse.h"
 
 #include "base/limits.h"
+#include "base/map.h"
 #include "symbols/symbols.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-/* A frame's memo is keyed by its line, with the line break and the source line if it has one, and holds its
- * frames: more than one for a->b. A task's holds its thread and its process frame. An event's holds its
- * number. */
-enum { FRAME_MEMOS, TASK_MEMOS, EVENT_MEMOS };
+/* The salts of the memos. A line, with its line break and its source line if it has one, gives its frames:
+ * more than one for a->b. Lines that differ only in address and offset share a place, which gives the same. A
+ * task gives its thread and its process frame, and an event its number. */
+enum { LINE_MEMO, PLACE_MEMO, TASK_MEMO, EVENT_MEMO };
+
+/* How many lines are fingerprinted before they are looked up. */
+enum { RUN_LINES = 128 };
 
 typedef struct {
     fr_perf_input *input;
@@ -42,39 +46,64 @@ static fr_frame_text frame_text(const fr_perf_input *input, const fr_perf_frame 
     return text;
 }
 
-static fr_status learn_frame(parser *p, fr_memo **memo, fr_str key)
+static fr_status intern_parts(parser *p, fr_frame_text text)
 {
-    fr_str rest = key;
-    fr_perf_frame frame;
-    fr_perf_frame_of(&frame, fr_str_next_line(&rest));
-    fr_perf_source_line(&frame, fr_str_next_line(&rest));
-    char address[24];
-    fr_frame_text text = frame_text(p->input, &frame, address);
-
     fr_u32s *ids = &p->worker->scratch;
-    ids->count = 0;
     fr_str parts = text.symbol;
-    for (bool more = true; more; text.style = FR_STYLE_INLINE_PART, text.kind = FR_KIND_INLINED) {
+    ids->count = 0;
+    for (bool more = true; more && ids->count <= FR_MAX_STACK_DEPTH;) {
         uint32_t id = 0;
         more = fr_symbol_next_part(&text.symbol, &parts);
         FR_TRY(fr_blocks_add_frame(&p->input->blocks, &id, &text));
         FR_TRY(FR_PUSH(*ids, id));
-        if (ids->count > FR_MAX_STACK_DEPTH)
-            break;
+        text.style = FR_STYLE_INLINE_PART;
+        text.kind = FR_KIND_INLINED;
     }
-    return fr_memos_add(&p->worker->memos[FRAME_MEMOS], memo, key, ids->at, ids->count);
+    return FR_OK;
 }
 
-static inline fr_status add_frames(parser *p, const fr_memo *memo)
+static fr_fingerprint place_of(const fr_frame_text *text)
+{
+    fr_fingerprint parts[] = {fr_fingerprint_of(text->symbol, text->kind), fr_fingerprint_of(text->module, 0),
+                              text->file.size ? fr_fingerprint_of(text->file, text->line)
+                                              : (fr_fingerprint){0, text->line}};
+    uint64_t words[] = {parts[0].high, parts[1].high, parts[2].high, fr_key_of(parts[0].low, parts[1].low),
+                        parts[2].low};
+    return fr_fingerprint_of((fr_str){(const char *)words, sizeof words}, PLACE_MEMO);
+}
+
+/* Leaves *memo at FR_NONE if the line is no frame. */
+static fr_status learn_line(parser *p, uint32_t *memo, fr_str lines, fr_fingerprint key)
+{
+    fr_memos *memos = &p->worker->memos;
+    fr_perf_frame frame;
+    if (!fr_perf_frame_of(&frame, fr_str_next_line(&lines)))
+        return FR_OK;
+    if (lines.size > 0)
+        fr_perf_source_line(&frame, fr_str_next_line(&lines));
+    char address[24];
+    fr_frame_text text = frame_text(p->input, &frame, address);
+    fr_fingerprint place = place_of(&text);
+    *memo = fr_memos_find(memos, place);
+    if (*memo == FR_NONE) {
+        FR_TRY(intern_parts(p, text));
+        FR_TRY(fr_memos_add(memos, memo, place, p->worker->scratch.at, p->worker->scratch.count));
+    }
+    return fr_memos_alias(memos, key, *memo);
+}
+
+static fr_status add_frames(parser *p, uint32_t memo)
 {
     fr_u32s *frames = &p->batch->frames;
-    if (frames->count - p->first_frame + memo->count > FR_MAX_STACK_DEPTH) {
+    size_t count = 0;
+    const uint32_t *ids = fr_memo_values(&p->worker->memos, &memo, &count);
+    if (frames->count - p->first_frame + count > FR_MAX_STACK_DEPTH) {
         p->batch->limit = FR_TOO_DEEP;
         return FR_OVER_LIMIT;
     }
-    FR_TRY(FR_RESERVE(*frames, frames->count + memo->count));
-    for (uint32_t i = memo->count; i-- > 0;)
-        frames->at[frames->count++] = memo->values[i];
+    FR_TRY(FR_RESERVE(*frames, frames->count + count + RUN_LINES));
+    while (count > 0)
+        frames->at[frames->count++] = ids[--count];
     return FR_OK;
 }
 
@@ -90,51 +119,84 @@ static fr_str take_frame_key(parser *p, const char *start)
     return (fr_str){start, (size_t)(p->rest.at - start)};
 }
 
-static fr_status add_frame(parser *p, fr_memo **memo, fr_str key)
+static fr_status add_frame(parser *p, fr_str lines)
 {
-    *memo = fr_memos_find(&p->worker->memos[FRAME_MEMOS], key);
-    if (!*memo)
-        FR_TRY(learn_frame(p, memo, key));
-    return add_frames(p, *memo);
+    fr_fingerprint key = fr_fingerprint_of(lines, LINE_MEMO);
+    uint32_t memo = fr_memos_find(&p->worker->memos, key);
+    if (memo == FR_NONE)
+        FR_TRY(learn_line(p, &memo, lines, key));
+    return memo == FR_NONE ? FR_OK : add_frames(p, memo);
 }
 
-/* The hot loop: frames that start with a tab and have no source line. It stops at anything else. */
+/* Whole lines that start with a tab and have no source line after them. */
+typedef struct {
+    size_t count;
+    const char *starts[RUN_LINES + 1];
+    fr_fingerprint keys[RUN_LINES];
+} plain_run;
+
+static void find_plain_run(plain_run *run, fr_str rest, const fr_memos *memos)
+{
+    size_t count = 0;
+    for (; count < RUN_LINES && rest.size > 0 && rest.at[0] == '\t'; count++) {
+        size_t size = fr_scan_for(rest, '\n') + 1;
+        if (size > rest.size || (size < rest.size && rest.at[size] == ' '))
+            break;
+        run->starts[count] = rest.at;
+        run->keys[count] = fr_fingerprint_of((fr_str){rest.at, size}, LINE_MEMO);
+        fr_memos_prefetch(memos, run->keys[count]);
+        rest = (fr_str){rest.at + size, rest.size - size};
+    }
+    run->starts[count] = rest.at;
+    run->count = count;
+}
+
+/* Stops at a line that is no frame. */
+static fr_status add_plain_run(parser *p, const plain_run *run, size_t *done)
+{
+    fr_u32s *frames = &p->batch->frames;
+    FR_TRY(FR_RESERVE(*frames, frames->count + RUN_LINES));
+    for (size_t i = 0; i < run->count; *done = ++i) {
+        uint32_t memo = fr_memos_find(&p->worker->memos, run->keys[i]);
+        if (memo < FR_MEMO_LIST) {
+            frames->at[frames->count++] = memo;
+            continue;
+        }
+        if (memo == FR_NONE)
+            FR_TRY(learn_line(p, &memo,
+                              (fr_str){run->starts[i], (size_t)(run->starts[i + 1] - run->starts[i])},
+                              run->keys[i]));
+        if (memo == FR_NONE)
+            break;
+        FR_TRY(add_frames(p, memo));
+    }
+    return FR_OK;
+}
+
+/* The hot loop. It leaves whatever is not plain to take_line. */
 static fr_status take_plain_frames(parser *p)
 {
-    fr_memos *memos = &p->worker->memos[FRAME_MEMOS];
-    fr_str rest = p->rest;
-    fr_status status = FR_OK;
-    for (fr_memo *before = NULL; status == FR_OK && rest.size > 0 && rest.at[0] == '\t';) {
-        fr_memo *memo = before ? fr_memo_predict(before, rest) : NULL;
-        const char *end = memo ? rest.at + memo->size - 1 : memchr(rest.at, '\n', rest.size);
-        if (!end || (end + 1 < rest.at + rest.size && end[1] == ' '))
-            break;
-        fr_str key = {rest.at, (size_t)(end + 1 - rest.at)};
-        if (!memo) {
-            fr_perf_frame frame;
-            memo = fr_memos_find(memos, key);
-            if (!memo && !fr_perf_frame_of(&frame, key))
-                break;
-            if (!memo)
-                FR_TRY(learn_frame(p, &memo, key));
-            if (before)
-                fr_memo_follow(before, memo);
-        }
-        __builtin_prefetch(memo->next[0]);
-        rest = (fr_str){end + 1, rest.size - key.size};
-        p->batch->line_count++;
-        p->has_chain = true;
-        status = add_frames(p, memo);
-        before = memo;
+    for (size_t done = RUN_LINES; done == RUN_LINES;) {
+        plain_run run;
+        done = 0;
+        find_plain_run(&run, p->rest, &p->worker->memos);
+        fr_status status = add_plain_run(p, &run, &done);
+        p->rest = fr_str_skip(p->rest, (size_t)(run.starts[done] - p->rest.at));
+        p->batch->line_count += (uint32_t)done;
+        p->has_chain |= done > 0;
+        FR_TRY(status);
     }
-    p->rest = rest;
-    return status;
+    return FR_OK;
 }
 
-static fr_status learn_task(parser *p, fr_memo **memo, fr_str key)
+static fr_status find_task(parser *p, uint32_t *memo, fr_str text)
 {
+    fr_fingerprint key = fr_fingerprint_of(text, TASK_MEMO);
+    *memo = fr_memos_find(&p->worker->memos, key);
+    if (*memo != FR_NONE)
+        return FR_OK;
     fr_blocks *blocks = &p->input->blocks;
-    fr_perf_task task = fr_perf_task_of(key);
+    fr_perf_task task = fr_perf_task_of(text);
     uint32_t values[2] = {0, FR_NONE};
     if (task.comm.size > 0) {
         fr_frame_text frame = {.symbol = task.comm, .kind = FR_KIND_PROCESS, .style = FR_STYLE_PROCESS};
@@ -144,17 +206,20 @@ static fr_status learn_task(parser *p, fr_memo **memo, fr_str key)
     fr_status status = fr_profile_add_thread(blocks->reader->profile, &values[0], blocks->reader->run,
                                              task.pid, task.tid, task.comm);
     fr_blocks_unlock(blocks);
-    return status ?: fr_memos_add(&p->worker->memos[TASK_MEMOS], memo, key, values, FR_LENGTH(values));
+    return status ?: fr_memos_add(&p->worker->memos, memo, key, values, FR_LENGTH(values));
 }
 
-static fr_status learn_event(parser *p, fr_memo **memo, fr_str key)
+static fr_status find_event(parser *p, uint32_t *event, fr_str text)
 {
-    uint32_t event = 0;
-    fr_str name = fr_perf_event_name(key);
+    fr_fingerprint key = fr_fingerprint_of(text, EVENT_MEMO);
+    *event = fr_memos_find(&p->worker->memos, key);
+    if (*event != FR_NONE)
+        return FR_OK;
+    fr_str name = fr_perf_event_name(text);
     fr_blocks_lock(&p->input->blocks);
-    fr_status status = fr_strings_add(&p->input->events, &event, name.size ? name : FR_STR("samples"));
+    fr_status status = fr_strings_add(&p->input->events, event, name.size ? name : FR_STR("samples"));
     fr_blocks_unlock(&p->input->blocks);
-    return status ?: fr_memos_add(&p->worker->memos[EVENT_MEMOS], memo, key, &event, 1);
+    return status ?: fr_memos_alias(&p->worker->memos, key, *event);
 }
 
 static fr_status open_sample(parser *p, const fr_perf_header *header)
@@ -167,18 +232,17 @@ static fr_status open_sample(parser *p, const fr_perf_header *header)
     if (p->skipped)
         return FR_OK;
 
-    fr_memo *task = fr_memos_find(&p->worker->memos[TASK_MEMOS], header->task);
-    fr_memo *event = fr_memos_find(&p->worker->memos[EVENT_MEMOS], header->event);
-    if (!task)
-        FR_TRY(learn_task(p, &task, header->task));
-    if (!event)
-        FR_TRY(learn_event(p, &event, header->event));
-    p->process = task->values[1];
-    p->record = (fr_record){
-        .line = p->batch->line_count,
-        .fields = {task->values[0], event->values[0], header->has_period ? FR_PERF_HAS_PERIOD : 0},
-        .values = {{header->has_period ? header->period : 1, 0}},
-        .time_ns = header->has_time ? header->time_ns : FR_NO_TIME};
+    uint32_t memo = 0;
+    uint32_t event = 0;
+    size_t count = 0;
+    FR_TRY(find_task(p, &memo, header->task));
+    FR_TRY(find_event(p, &event, header->event));
+    const uint32_t *task = fr_memo_values(&p->worker->memos, &memo, &count);
+    p->process = task[count - 1];
+    p->record = (fr_record){.line = p->batch->line_count,
+                            .fields = {task[0], event, header->has_period ? FR_PERF_HAS_PERIOD : 0},
+                            .values = {{header->has_period ? header->period : 1, 0}},
+                            .time_ns = header->has_time ? header->time_ns : FR_NO_TIME};
     fr_str frame = fr_str_starts(p->rest, "\t") ? (fr_str){0} : fr_perf_tail_frame(header->tail);
     if (frame.size > 0)
         p->own_frame = take_frame_key(p, frame.at);
@@ -198,10 +262,9 @@ static fr_status close_sample(parser *p)
         drop_sample(p);
         return FR_OK;
     }
-    fr_memo *memo = NULL;
     p->open = false;
     if (!p->has_chain && p->own_frame.size > 0)
-        FR_TRY(add_frame(p, &memo, p->own_frame));
+        FR_TRY(add_frame(p, p->own_frame));
     if (p->process != FR_NONE)
         FR_TRY(FR_PUSH(p->batch->frames, p->process));
     p->record.frame_count = (uint32_t)(p->batch->frames.count - p->first_frame);
@@ -220,9 +283,8 @@ static fr_status take_frame(parser *p, fr_str line)
         take_frame_key(p, line.at);
         return FR_OK;
     }
-    fr_memo *memo = NULL;
     p->has_chain = true;
-    return add_frame(p, &memo, take_frame_key(p, line.at));
+    return add_frame(p, take_frame_key(p, line.at));
 }
 
 /* A last line without a line break counts only if it is plainly complete. */
@@ -239,8 +301,8 @@ static bool is_cut(const parser *p, fr_perf_line_kind kind, const fr_perf_header
 
 static fr_status take_line(parser *p, bool *cut)
 {
-    bool whole = memchr(p->rest.at, '\n', p->rest.size) != NULL;
     fr_str line = fr_str_next_line(&p->rest);
+    bool whole = p->rest.size > 0 || p->rest.at[-1] == '\n';
     fr_perf_header header;
     p->batch->line_count++;
     fr_perf_line_kind kind = fr_perf_classify(&header, p->input->layout, line, p->rest, p->open);
