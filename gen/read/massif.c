@@ -9,7 +9,7 @@
 enum {
     /* massif's own limits are 200 calls, to which inlining adds, and 1,000 snapshots. */
     MAX_DEPTH = 2000,
-    MAX_SCALED_SNAPSHOTS = 1000,
+    MAX_SNAPSHOTS = 2000,
     NS_PER_MS = 1000 * 1000
 };
 
@@ -28,6 +28,11 @@ typedef struct {
     uint64_t children, bytes; /* still to come */
 } open_node;
 
+/* What a stack holds in the history so far, and in the trees on either side of a snapshot. */
+typedef struct {
+    uint64_t shown, before, after;
+} level;
+
 typedef struct {
     fr_reader *reader;
     fr_valgrind valgrind;
@@ -40,6 +45,7 @@ typedef struct {
     fr_u32s path_labels;
     fr_heap_stacks stacks;
     fr_map stack_of_node;
+    level *levels; /* for each stack */
     fr_heap_history history;
 } massif;
 
@@ -72,6 +78,9 @@ static fr_status add_share(massif *m, uint64_t bytes)
 static fr_status end_snapshot(massif *m)
 {
     m->in_snapshot = false;
+    if (m->snapshots.count == MAX_SNAPSHOTS)
+        return FR_READER_FAIL(m->reader,
+                              "massif writes no file with this many snapshots; the file is damaged");
     return FR_PUSH(m->snapshots, m->current);
 }
 
@@ -101,7 +110,7 @@ static fr_status read_node(massif *m, fr_str line)
     open_node node;
     uint32_t label = 0;
     if (!parse_node(&node, &line))
-        return FR_READER_FAIL(m->reader, "expected \"nCHILDREN: BYTES LABEL\"; the tree has lost lines");
+        return FR_READER_FAIL(m->reader, "expected \"nCHILDREN: BYTES LABEL\"; the tree is damaged");
     if (m->path.count == 0) {
         m->current.bytes = node.bytes;
     } else {
@@ -199,39 +208,71 @@ static fr_status find_peak(massif *m, const snapshot **out)
                             fr_figure_amount((double)largest, FR_STR("bytes")).text);
 }
 
-/* Adds or takes away the tree's shares, scaled so that they come to exactly `total`. */
-static fr_status change_by_tree(massif *m, const snapshot *tree, uint64_t total, int64_t sign)
+static uint64_t part_of(uint64_t amount, uint64_t part, uint64_t whole)
 {
-    uint64_t sum = 0;
-    uint64_t given = 0;
-    for (size_t i = 0; i < tree->share_count; i++) {
-        share part = m->shares.at[tree->first_share + i];
-        sum += part.bytes;
-        uint64_t due = (uint64_t)(__extension__((unsigned __int128)sum * total / tree->bytes));
-        FR_TRY(fr_history_change(&m->history, part.stack, sign * (int64_t)(due - given)));
-        given = due;
-    }
-    return FR_OK;
+    return part >= whole ? amount : (uint64_t)(__extension__((unsigned __int128)amount * part / whole));
 }
 
-/* With `scaled`, a snapshot without a tree keeps its own total and is split as the last tree was. */
-static fr_status make_history(massif *m, bool scaled)
+static fr_status show(massif *m, uint32_t stack, uint64_t bytes)
 {
-    const snapshot *tree = m->snapshots.at;
-    uint64_t total = 0;
-    while (tree->share_count == 0)
-        tree++;
+    int64_t change = (int64_t)bytes - (int64_t)m->levels[stack].shown;
+    m->levels[stack].shown = bytes;
+    return fr_history_change(&m->history, stack, change);
+}
+
+/* A snapshot without a tree gives only a total. Each stack first gets the lesser of what it has in the trees
+ * on either side, and then a part of the difference. So none is shown larger than it was seen, and what is
+ * still left goes to the last stack, the empty one. */
+static fr_status show_total(massif *m, uint64_t total)
+{
+    uint32_t last = (uint32_t)m->stacks.list.count - 1;
+    uint64_t lesser = 0;
+    uint64_t greater = 0;
+    uint64_t left = total;
+    for (const level *at = m->levels; at < m->levels + last; at++) {
+        lesser += FR_MIN(at->before, at->after);
+        greater += FR_MAX(at->before, at->after);
+    }
+    for (uint32_t stack = 0; stack < last; stack++) {
+        level at = m->levels[stack];
+        uint64_t bytes = part_of(FR_MIN(at.before, at.after), total, lesser);
+        if (total > lesser)
+            bytes += part_of(FR_MAX(at.before, at.after) - bytes, total - lesser, greater - lesser);
+        left -= bytes;
+        FR_TRY(show(m, stack, bytes));
+    }
+    return show(m, last, left);
+}
+
+/* Moves on, so that `after` is the first tree from `next` on, or nothing. */
+static void pass_tree(massif *m, const snapshot *next)
+{
+    const snapshot *end = m->snapshots.at + m->snapshots.count;
+    for (size_t i = 0; i < m->stacks.list.count; i++)
+        m->levels[i] = (level){m->levels[i].shown, m->levels[i].after, 0};
+    while (next < end && !next->has_tree)
+        next++;
+    for (size_t i = 0; next < end && i < next->share_count; i++)
+        m->levels[m->shares.at[next->first_share + i].stack].after +=
+            m->shares.at[next->first_share + i].bytes;
+}
+
+static fr_status make_history(massif *m, bool trees_only)
+{
     fr_history_free(&m->history);
     m->history.clock = m->clock;
+    memset(m->levels, 0, m->stacks.list.count * sizeof *m->levels);
+    pass_tree(m, m->snapshots.at);
     for (const snapshot *s = m->snapshots.at; s < m->snapshots.at + m->snapshots.count; s++) {
-        if (!s->has_tree && s->bytes > 0 && !scaled)
+        if (s->has_tree) {
+            pass_tree(m, s + 1);
+            for (uint32_t stack = 0; stack < m->stacks.list.count; stack++)
+                FR_TRY(show(m, stack, m->levels[stack].before));
+        } else if (trees_only) {
             continue;
-        if (total > 0)
-            FR_TRY(change_by_tree(m, tree, total, -1));
-        tree = s->share_count > 0 ? s : tree;
-        total = s->bytes;
-        if (total > 0)
-            FR_TRY(change_by_tree(m, tree, total, 1));
+        } else {
+            FR_TRY(show_total(m, s->bytes));
+        }
         FR_TRY(fr_history_mark(&m->history, s->time, m->stacks.list.count));
     }
     return FR_OK;
@@ -252,10 +293,12 @@ static fr_status read_dump(massif *m)
     }
     m->stacks.peak_time = peak->time;
     m->reader->capture.duration_ns = m->clock ? 0 : m->snapshots.at[m->snapshots.count - 1].time;
+    FR_TRY(FR_PUSH(m->stacks.list, (fr_heap_stack){0}));
+    FR_TRY(FR_NEW(m->levels, m->stacks.list.count));
     FR_TRY(fr_heap_find_sites(&m->stacks, m->reader->profile));
-    FR_TRY(make_history(m, m->snapshots.count <= MAX_SCALED_SNAPSHOTS));
-    FR_TRY(fr_history_add_chart(&m->history, &m->stacks, sink));
     FR_TRY(make_history(m, false));
+    FR_TRY(fr_history_add_chart(&m->history, &m->stacks, sink));
+    FR_TRY(make_history(m, true));
     return fr_history_add_growth(&m->history, &m->stacks, sink);
 }
 
@@ -270,6 +313,7 @@ static fr_status read_massif(fr_reader *reader)
     fr_free(m.path_labels.at);
     fr_free(m.stacks.list.at);
     fr_map_free(&m.stack_of_node);
+    fr_free(m.levels);
     fr_history_free(&m.history);
     return status;
 }

@@ -125,6 +125,14 @@ TEST(the_chart_has_every_snapshot_of_massif)
     assert_int_equal(measure_chart(profile, &most, &last), 96);
     assert_int_equal(most, 4182896);
     assert_int_equal(last, 243733);
+    /* It allocates 100,000 bytes early on, and no estimate between two trees may say more. */
+    uint64_t leaked = 0;
+    for (const fr_heap_point *point = profile->heap.at; point < profile->heap.at + profile->heap.count;
+         point++)
+        if (point->node &&
+            fr_str_is(profile->functions.at[fr_node_function(profile, point->node)].name, "leak_buffers"))
+            leaked = FR_MAX(leaked, point->bytes);
+    assert_int_equal(leaked, 100000);
     assert_str(fr_profile_label(profile, "heap-clock"), "instructions");
     fr_profile_free(profile);
     fr_buffer_free(&text);
