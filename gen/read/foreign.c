@@ -61,8 +61,11 @@ static bool is_perf_report(fr_str head)
 
 static bool is_go_text(fr_str head)
 {
-    return fr_str_starts(head, "goroutine profile: total ") || fr_str_starts(head, "--- mutex:") ||
-           fr_str_starts(head, "--- contention:");
+    return fr_str_starts(head, "goroutine profile: total ") ||
+           fr_str_starts(head, "threadcreate profile: total ") ||
+           (fr_str_starts(head, "goroutine ") &&
+            fr_str_ends(fr_str_next_line(&(fr_str){head.at, head.size}), "]:")) ||
+           fr_str_starts(head, "--- mutex:") || fr_str_starts(head, "--- contention:");
 }
 
 static bool is_go_trace(fr_str head)
@@ -117,9 +120,11 @@ static const foreign_format formats[] = {
     {"a .NET trace", "convert it with \"dotnet-trace convert --format speedscope FILE\"", MAGIC("Nettrace")},
     {"a Java heap dump, which has objects but no allocation stacks",
      "record with async-profiler's \"asprof -e alloc -o collapsed\"", MAGIC("JAVA PROFILE 1.0")},
+    {"the output of Python's cProfile, which has calls but no whole stacks",
+     "record with \"py-spy record -f speedscope\"", MAGIC("\xFB\x29\x03")},
     {"a Go execution trace", "take a profile out of it with \"go tool trace -pprof=sched FILE > out.pb.gz\"",
      .test = is_go_trace},
-    {"a Go profile in its text form", "fetch it without \"?debug=1\"", .test = is_go_text},
+    {"a Go profile in its text form", "fetch it without \"?debug=\"", .test = is_go_text},
     {"a Chrome trace", VIA_SPEEDSCOPE "; or record with \"node --cpu-prof\"",
      .json_signs = {"traceEvents", "[.ph"}},
     {"a V8 heap snapshot, which has objects but no allocation stacks",

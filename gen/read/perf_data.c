@@ -19,7 +19,11 @@
 #define BY_HAND \
     "run \"perf script -i perf.data --header > out.perf\" where it was recorded, and give out.perf"
 
-enum { COPY_BYTES = 256 << 10, MESSAGE_BYTES = 4096 };
+#define OVERWRITTEN                                                                                        \
+    "the recording is damaged, as happens when \"perf record ... > perf.data\" lets the program's output " \
+    "overwrite it; record again with \"perf record -o perf.data ...\""
+
+enum { COPY_BYTES = 256 << 10, MESSAGE_BYTES = 4096, MAX_RECORD_TYPE = 0xFFFF };
 
 /* As a little-endian machine writes it to a file. What goes to a pipe ends after `size`. */
 typedef struct {
@@ -29,9 +33,10 @@ typedef struct {
 typedef struct {
     fr_reader *reader;
     file_header header;
-    int copy;     /* of a recording that is in no plain file */
-    int pipe[2];  /* perf's text */
-    int messages; /* perf's standard error */
+    uint32_t first_record_type; /* 0 when it lies too far in */
+    int copy;                   /* of a recording that is in no plain file */
+    int pipe[2];                /* perf's text */
+    int messages;               /* perf's standard error */
     pid_t child;
     char said[MESSAGE_BYTES];
 } perf_run;
@@ -77,8 +82,8 @@ static fr_status copy_recording(perf_run *run)
     }
 }
 
-/* perf's own words for these two faults do not name the cause. */
-static fr_status check_complete(const perf_run *run)
+/* perf's own words for these faults, when it has any, do not name the cause. */
+static fr_status check_sound(const perf_run *run)
 {
     const file_header *header = &run->header;
     struct stat file;
@@ -94,7 +99,7 @@ static fr_status check_complete(const perf_run *run)
     if (!fr_add_checked(&end, header->data_size) || end > (uint64_t)file.st_size)
         return FR_READER_FAIL(run->reader, "this perf recording is cut short, so \"perf script\" cannot read "
                                            "it; copy the whole file, or " BY_HAND);
-    return FR_OK;
+    return run->first_record_type > MAX_RECORD_TYPE ? FR_READER_FAIL(run->reader, OVERWRITTEN) : FR_OK;
 }
 
 /* Gives 0 or an errno value. */
@@ -179,9 +184,7 @@ static fr_status explain_failure(const perf_run *run, int ending)
                        WIFEXITED(ending) ? WEXITSTATUS(ending) : WTERMSIG(ending));
     const char *advice = BY_HAND;
     if (fr_str_has(said, "failed to process type"))
-        advice =
-            "the recording is damaged, as happens when \"perf record ... > perf.data\" lets the program's "
-            "output overwrite it; record again with \"perf record -o perf.data ...\"";
+        advice = OVERWRITTEN;
     else if (fr_str_has(said, "not owned by"))
         advice = "if you trust the file, make it yours, or run \"perf script -f -i perf.data | flamereport\"";
     return FR_READER_FAIL(run->reader, "\"perf script\" failed (%s); %s", quoted, advice);
@@ -223,15 +226,18 @@ static fr_status run_perf(perf_run *run)
 {
     fr_reader *reader = run->reader;
     fr_str head;
-    FR_TRY(fr_source_peek(reader->source, &head, sizeof run->header));
+    FR_TRY(fr_source_peek(reader->source, &head, COPY_BYTES));
     if (head.size >= sizeof run->header)
         memcpy(&run->header, head.at, sizeof run->header);
+    fr_str data = fr_str_skip(head, run->header.data_offset);
+    if (data.size >= sizeof run->first_record_type)
+        memcpy(&run->first_record_type, data.at, sizeof run->first_record_type);
     /* A path such as /dev/stdin or /dev/fd/5 would mean another file to perf. */
     fr_str path = fr_str_of(reader->path);
     if (path.size == 0 || fr_str_is(path, "-") || fr_str_starts(path, "/dev/std") ||
         fr_str_has(path, "/fd/") || fr_source_is_compressed(reader->source))
         FR_TRY(copy_recording(run));
-    FR_TRY(check_complete(run));
+    FR_TRY(check_sound(run));
     FR_TRY(fr_profile_add_string(reader->profile, &reader->capture.format, FR_STR("perf")));
     FR_TRY(start_perf(run));
     return finish_perf(run, read_text(run));

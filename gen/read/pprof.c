@@ -120,7 +120,7 @@ static fr_status note_negatives(pprof_reader *pprof, fr_str message)
 /* Neighbouring samples often share their callers, so the walk starts where they part. */
 static fr_status find_node(pprof_reader *pprof, uint32_t *node, const char *at)
 {
-    const fr_pprof *file = &pprof->file;
+    fr_pprof *file = &pprof->file;
     size_t depth = pprof->locations.count;
     size_t shared = 0;
     while (shared < FR_MIN(depth, pprof->path.count) &&
@@ -136,6 +136,7 @@ static fr_status find_node(pprof_reader *pprof, uint32_t *node, const char *at)
                                  "file is cut short or damaged",
                                  id);
         const uint32_t *first = &file->first_frame.at[index];
+        FR_TRY(fr_pprof_spend(file, first[1] - first[0]));
         FR_TRY(fr_profile_add_path(file->reader->profile, node, &file->frames.at[first[0]],
                                    first[1] - first[0]));
         FR_TRY(FR_PUSH(pprof->path, (fr_map_entry){id, *node}));
@@ -208,6 +209,9 @@ static fr_status read_profile(pprof_reader *pprof)
     FR_TRY(fr_pprof_columns(&pprof->file, &pprof->columns));
     FR_TRY(for_each_sample(pprof, note_negatives));
     FR_TRY(add_metrics(pprof));
+    if (pprof->file.unnamed_count > pprof->file.locations.messages.count / 2)
+        FR_TRY(fr_reader_advise(pprof->file.reader, "most locations have only an address; name them with "
+                                                    "\"pprof -proto PROGRAM FILE > named.pb.gz\""));
     pprof->file.reader->capture.duration_ns = pprof->file.duration_ns;
     return for_each_sample(pprof, add_sample);
 }

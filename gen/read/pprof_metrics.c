@@ -86,6 +86,10 @@ static void choose_count_rule(const fr_pprof *file, fr_pprof_column *columns, si
         column->rule = FR_COUNT_IN_COLUMN;
     } else if (file->period > 0 && fr_str_equal(column->text.name, file->period_type)) {
         column->rule = FR_COUNT_BY_PERIOD;
+        /* Go's lists of goroutines and threads leave none out. */
+        if (file->period == 1 &&
+            (fr_str_is(file->period_type, "goroutine") || fr_str_is(file->period_type, "threadcreate")))
+            column->text.nature = FR_EXACT;
     }
 }
 

@@ -4,6 +4,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+enum { FREE_WORK = 64 << 20, WORK_PER_BYTE = 250 };
+
 #define DAMAGED "; the file is damaged, so record or copy it again, in binary mode"
 
 fr_status fr_pprof_fail(const fr_pprof *file, const char *at, const char *format, ...)
@@ -15,6 +17,17 @@ fr_status fr_pprof_fail(const fr_pprof *file, const char *at, const char *format
     va_end(arguments);
     return FR_READER_FAIL(file->reader, "byte %zu%s: %s", (size_t)(at - file->bytes.at) + 1,
                           fr_source_is_compressed(file->reader->source) ? " of the unpacked data" : "", text);
+}
+
+fr_status fr_pprof_spend(fr_pprof *file, size_t work)
+{
+    file->work += work;
+    if (file->work <= FREE_WORK + (uint64_t)file->bytes.size * WORK_PER_BYTE)
+        return FR_OK;
+    fr_reader_set_error(file->reader,
+                        "its names and stacks expand to more than the limit of %d times its size",
+                        WORK_PER_BYTE);
+    return FR_OVER_LIMIT;
 }
 
 fr_status fr_pprof_field(const fr_pprof *file, fr_field *out, fr_str *message)
@@ -148,6 +161,12 @@ typedef struct {
     uint32_t mapping; /* an index, or FR_NONE */
 } location;
 
+static fr_status add_frame(fr_pprof *file, uint32_t *id, const fr_frame_text *frame)
+{
+    FR_TRY(fr_pprof_spend(file, frame->symbol.size + frame->module.size + frame->file.size));
+    return fr_profile_add_frame(file->reader->profile, id, frame);
+}
+
 static fr_status describe_function(const frame_maker *maker, fr_frame_text *frame, uint32_t function)
 {
     const fr_pprof *file = maker->file;
@@ -181,7 +200,7 @@ static fr_status add_line_frame(frame_maker *maker, const location *place, fr_st
         FR_TRY(describe_function(maker, &frame, function));
         if (by_line)
             frame.line = (uint32_t)line.of[FR_PPROF_LINE_NUMBER];
-        FR_TRY(fr_profile_add_frame(file->reader->profile, &id, &frame));
+        FR_TRY(add_frame(file, &id, &frame));
         if (!by_line)
             FR_TRY(fr_map_set(&maker->frame_of_key, key, id));
     }
@@ -195,6 +214,7 @@ static fr_status add_address_frame(frame_maker *maker, const location *place)
     fr_frame_text frame = {.module = place->module, .style = FR_STYLE_SYMBOL};
     uint64_t address = place->address;
     char name[24];
+    file->unnamed_count++;
     if (place->mapping != FR_NONE) {
         const uint64_t *mapping = maker->mappings[place->mapping].of;
         address += mapping[FR_PPROF_MAPPING_OFFSET] - mapping[FR_PPROF_MAPPING_START];
@@ -202,7 +222,7 @@ static fr_status add_address_frame(frame_maker *maker, const location *place)
     if (file->reader->options->addresses && snprintf(name, sizeof name, "0x%" PRIx64, address) > 0)
         frame.symbol = fr_str_of(name);
     uint32_t id = 0;
-    FR_TRY(fr_profile_add_frame(file->reader->profile, &id, &frame));
+    FR_TRY(add_frame(file, &id, &frame));
     return FR_PUSH(file->frames, id);
 }
 

@@ -21,8 +21,10 @@ typedef struct {
     fr_pprof_table mappings, locations, functions;
     fr_str period_type, default_type; /* names */
     uint64_t period, duration_ns;
-    fr_u32s frames;      /* of all locations, each outermost first */
-    fr_u32s first_frame; /* for each location, and one more */
+    uint64_t work;        /* see fr_pprof_spend */
+    size_t unnamed_count; /* of locations that have only an address */
+    fr_u32s frames;       /* of all locations, each outermost first */
+    fr_u32s first_frame;  /* for each location, and one more */
 } fr_pprof;
 
 /* The varint fields of a small message, by number. An absent one is 0. */
@@ -35,6 +37,9 @@ void fr_pprof_free(fr_pprof *file);
 
 /* Fails with the position of `at`, which points into file->bytes. */
 fr_status fr_pprof_fail(const fr_pprof *file, const char *at, const char *format, ...) FR_PRINTF(3, 4);
+/* A few bytes can name a long text or a long run of inlined frames, any number of times. Each such use is
+ * charged here, and fails once the work is out of all proportion to the file. */
+fr_status fr_pprof_spend(fr_pprof *file, size_t work);
 /* These word their own failures. `at` is where the index or the id was found. */
 fr_status fr_pprof_field(const fr_pprof *file, fr_field *out, fr_str *message);
 fr_status fr_pprof_numbers_of(const fr_pprof *file, fr_pprof_numbers *out, fr_str message);

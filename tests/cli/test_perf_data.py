@@ -69,6 +69,10 @@ class StandInPerfTest(CommandTest):
         env = self.perf(f"print({SAMPLE!r}); sys.exit('bad\\n\\x1b[2Jthing')")
         self.assertIn('"perf script" failed (bad ?[2Jthing)', self.refused("in.data", env=env))
 
+    def test_perf_s_words_for_damage_are_explained(self):
+        env = self.perf("sys.exit('0x108 [0xa30]: failed to process type: 959842872')")
+        self.assertIn("perf record ... > perf.data", self.refused("in.data", env=env))
+
     def test_a_crash_is_refused(self):
         env = self.perf(f"print({SAMPLE!r}, flush=True); os.kill(os.getpid(), 15)")
         self.assertIn("signal 15", self.refused("in.data", env=env))

@@ -84,6 +84,16 @@ class ReadPprofTest(CommandTest):
         data = profile(sample([7, 8], [1, 1]))
         self.assertEqual(sorted(row["name"] for row in self.json(stdin=data)["functions"]), ["[libx.so]", "ns::f"])
 
+    def test_a_file_of_addresses_gets_advice(self):
+        bare = [(4, message((1, number), (2, 5))) for number in range(200, 210)]
+        advice = self.json(stdin=profile(sample([200], [1, 1]), *bare))["advice"]
+        self.assertTrue(any("pprof -proto PROGRAM" in item["message"] for item in advice))
+
+    def test_a_small_file_cannot_expand_without_end(self):
+        bare = [(4, message((1, number), (2, 6))) for number in range(200, 5000)]
+        data = profile(sample([100], [1, 1]), (3, message((1, 6), (5, len(STRINGS)))), *bare)
+        self.assertIn("limit of 250 times", self.refused(stdin=data + message((6, b"x" * 100_000))))
+
     def test_a_type_with_negative_values_is_left_out_aloud(self):
         report = self.json(stdin=profile(sample([100], [3, 5]), sample([8], [1, -2])))
         self.assertEqual(totals(report), {"a": 4})
