@@ -8,6 +8,10 @@
 
 #include "base/sort.h"
 
+/* Bottom-up, every stack is a piece of its own in every row that it reaches. Past MIN_ROWS, rows end after
+ * MAX_STEPS more, or a deep recursion that was sampled at every level would take the square of its depth. */
+enum { MAX_STEPS = 10000000, MIN_ROWS = 32 };
+
 /* `function` is FR_NONE where stacks end. A flame chart has a gap there. */
 typedef struct {
     uint32_t function, node, first, end;
@@ -222,10 +226,14 @@ static fr_status grow_rows(grower *graph)
     FR_TRY(FR_PUSH(graph->next_row.pieces, (piece){.end = (uint32_t)stacks->count}));
     FR_TRY(FR_PUSH(graph->next_row.ends, 1));
 
+    size_t steps = 0;
     for (uint32_t box = 0; box < layout->boxes.count && !has_too_many(graph);) {
         row_pieces row = graph->next_row;
         graph->next_row = graph->row;
         graph->row = row;
+        steps += row.pieces.count;
+        if (steps > MAX_STEPS + MIN_ROWS * stacks->count)
+            graph->limits.max_rows = layout->rows;
         graph->next_row.pieces.count = graph->next_row.ends.count = 0;
         for (uint32_t i = 0, first = 0; i < row.ends.count; first = row.ends.at[i++])
             FR_TRY(grow_box(graph, box++, row.pieces.at + first, row.ends.at[i] - first));

@@ -186,6 +186,8 @@ fr_figure fr_picture_amount(const fr_picture *picture, double amount)
     fr_figure figure = fr_figure_count(amount);
     size_t used = strlen(figure.text);
     fr_str word = fr_str_take(fr_str_of(count_name), sizeof figure.text - used - 2);
+    while (word.size > 0 && (count_name[word.size] & 0xC0) == 0x80)
+        word.size--;
     if (word.size > 0) {
         figure.text[used] = ' ';
         *(char *)mempcpy(figure.text + used + 1, word.at, word.size) = '\0';

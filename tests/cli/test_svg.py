@@ -1,6 +1,7 @@
 """The standalone SVG as a picture, and flamegraph.pl's flags. tests/browser/svg.test.js covers its script."""
 
 import colorsys
+import json
 import random
 
 from picture import SVG, Picture
@@ -90,6 +91,21 @@ class Geometry(SvgTest):
             self.assertLess(len(text.encode()), 4 << 20)
             self.assertIn(len(Picture(text).rows()), rows)
             self.assertIn(caption, text)
+
+    def test_a_recursion_sampled_at_every_level_is_cut_early_when_reversed(self):
+        depth = 20000
+        nodes = [{"id": i, "callFrame": {"functionName": "f" if i > 1 else "(root)"}, "children": [i + 1] * (i < depth)}
+                 for i in range(1, depth + 1)]
+        capture = {"nodes": nodes, "startTime": 0, "endTime": depth, "samples": list(range(2, depth + 1)),
+                   "timeDeltas": [1] * (depth - 1)}
+        picture = self.draw("--reverse", stdin=json.dumps(capture))
+        self.assertIn(len(picture.frames), range(400, 700))
+        self.assertIn("Stacks are cut", picture.words)
+
+    def test_wrappers_of_the_allocator_fold_into_their_callers(self):
+        stacks = "main;load;operator new;malloc 5\nmain;load 1\n"
+        self.assertEqual(self.draw(stdin=stacks).rows()[-1], ["malloc"])
+        self.assertEqual(self.draw("--fold-wrappers", stdin=stacks).rows()[-1], ["load"])
 
     def test_a_capture_with_nothing_to_draw_says_so(self):
         picture = self.draw(stdin=IDLE.replace("2, 3, 3]", "2, 2, 2]"))
