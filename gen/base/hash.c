@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-uint64_t fr_hash_keys[20];
+uint64_t fr_hash_keys[14];
 
 __attribute__((constructor)) static void draw_keys(void)
 {

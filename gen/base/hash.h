@@ -4,7 +4,7 @@
 
 #include "base/str.h"
 
-extern uint64_t fr_hash_keys[20];
+extern uint64_t fr_hash_keys[14];
 
 /* Folds the 128-bit product, so that every input bit reaches every output bit. */
 static inline uint64_t fr_hash_fold(uint64_t a, uint64_t b)

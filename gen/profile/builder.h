@@ -8,6 +8,7 @@ enum { FR_FINEST_TICK_SHIFT = 10 };
 struct fr_builder {
     fr_index frames, children, threads, rows;
     fr_u32s scale_ceilings; /* for each metric: the finest scale that its total can afford */
+    size_t sorted_rows;     /* the first rows came in order, so they are searched and not indexed */
     size_t timeline_limit;  /* compact it when it grows to this */
     uint64_t frame_bytes;
     bool keep_metadata;

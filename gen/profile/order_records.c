@@ -44,28 +44,57 @@ static fr_status sort_items(uint32_t **new_number, fr_arena *scratch, void *item
     for (size_t i = 0; i < (vec).count; i++) \
     (vec).at[i].field = (table)[(vec).at[i].field]
 
+typedef uint64_t key_fn(const void *item);
+
+/* Sorts large tables in linear time: by one key, and its equals by the other. Gives the former numbers. */
+static fr_status order_by_keys(uint32_t **order, fr_arena *scratch, void *items, size_t item_size,
+                               size_t count, key_fn *major, key_fn *minor)
+{
+    fr_keyed *keys = NULL;
+    FR_TRY(FR_ARENA_NEW(scratch, *order, count));
+    FR_TRY(FR_NEW(keys, count + 1));
+    for (uint32_t i = 0; i < count; i++)
+        keys[i] = (fr_keyed){major((char *)items + i * item_size), i};
+    fr_status status = fr_sort_keyed(keys, count);
+    for (size_t from = 0, to = 0; from < count && status == FR_OK; from = to) {
+        for (uint64_t key = keys[from].key; to < count && keys[to].key == key; to++)
+            keys[to].key = minor((char *)items + keys[to].id * item_size);
+        status = fr_sort_keyed(keys + from, to - from);
+    }
+    for (size_t i = 0; i < count; i++)
+        (*order)[i] = keys[i].id;
+    fr_free(keys);
+    return status ?: fr_permute(items, item_size, *order, count);
+}
+
+static uint64_t row_node(const void *row)
+{
+    return ((const fr_row *)row)->node;
+}
+static uint64_t row_rest(const void *row)
+{
+    return fr_key_of(((const fr_row *)row)->thread, ((const fr_row *)row)->metric);
+}
+static uint64_t bin_node(const void *bin)
+{
+    return fr_key_of(((const fr_size_bin *)bin)->run, ((const fr_size_bin *)bin)->node);
+}
+static uint64_t bin_class(const void *bin)
+{
+    return ((const fr_size_bin *)bin)->size_class;
+}
+
 static fr_status order_rows(fr_profile *profile, fr_arena *scratch)
 {
     size_t count = profile->rows.count;
-    fr_row *rows = profile->rows.at;
-    fr_keyed *keys = NULL;
     uint32_t *order = NULL;
     uint32_t *new_row = NULL;
-    FR_TRY(FR_ARENA_NEW(scratch, keys, count));
-    FR_TRY(FR_ARENA_NEW(scratch, order, count));
+    FR_TRY(order_by_keys(&order, scratch, profile->rows.at, sizeof *profile->rows.at, count, row_node,
+                         row_rest));
     FR_TRY(FR_ARENA_NEW(scratch, new_row, count));
     for (uint32_t i = 0; i < count; i++)
-        keys[i] = (fr_keyed){fr_key_of(rows[i].thread, rows[i].metric), i};
-    FR_TRY(fr_sort_keyed(keys, count));
-    for (size_t i = 0; i < count; i++)
-        keys[i].key = rows[keys[i].id].node;
-    FR_TRY(fr_sort_keyed(keys, count));
-    for (uint32_t i = 0; i < count; i++) {
-        order[i] = keys[i].id;
-        new_row[keys[i].id] = i;
-    }
-    FR_TRY(fr_timeline_finish(profile, new_row));
-    return fr_permute(rows, sizeof *rows, order, count);
+        new_row[order[i]] = i;
+    return fr_timeline_finish(profile, new_row);
 }
 
 static fr_status merge_equals(fr_profile *profile)
@@ -124,6 +153,8 @@ fr_status fr_order_records(fr_profile *profile, fr_arena *scratch, const uint32_
     FR_TRY(SORT(NULL, profile->messages, compare_messages));
     FR_TRY(SORT(NULL, profile->labels, compare_labels));
     FR_TRY(SORT(NULL, profile->heap, compare_points));
-    FR_TRY(SORT(NULL, profile->sizes, compare_bins));
+    uint32_t *order = NULL;
+    FR_TRY(order_by_keys(&order, scratch, profile->sizes.at, sizeof *profile->sizes.at, profile->sizes.count,
+                         bin_node, bin_class));
     return merge_equals(profile);
 }

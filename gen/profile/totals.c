@@ -53,3 +53,13 @@ fr_status fr_profile_costs(fr_cost **out, fr_arena *arena, const fr_profile *pro
     fr_free(open_until);
     return status;
 }
+
+fr_status fr_profile_unwrap(uint32_t **out, fr_arena *arena, const fr_profile *profile)
+{
+    FR_TRY(FR_ARENA_NEW(arena, *out, profile->nodes.count));
+    for (uint32_t node = 1; node < profile->nodes.count; node++) {
+        bool wraps = profile->functions.at[fr_node_function(profile, node)].flags & FR_FUNCTION_WRAPPER;
+        (*out)[node] = wraps ? (*out)[profile->nodes.at[node].parent] : node;
+    }
+    return FR_OK;
+}

@@ -28,3 +28,7 @@ uint64_t fr_profile_total(const fr_profile *profile, fr_selection selection, uin
  * the entries are for those groups instead. */
 fr_status fr_profile_costs(fr_cost **out, fr_arena *arena, const fr_profile *profile, fr_selection selection,
                            const uint32_t *group_of);
+
+/* *out gets, for each node, where its stack ends once the wrappers around the allocator are taken off the
+ * leaf end. */
+fr_status fr_profile_unwrap(uint32_t **out, fr_arena *arena, const fr_profile *profile);

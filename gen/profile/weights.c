@@ -83,19 +83,47 @@ static fr_status admit(fr_profile *profile, uint32_t id, fr_decimal given, uint6
     }
 }
 
+static int compare_to_row(const fr_sample *sample, const fr_row *row)
+{
+    return FR_ORDER_BY(sample, row, node) ?: FR_ORDER_BY(sample, row, thread) ?: FR_ORDER_BY(sample, row, metric);
+}
+
+static bool find_sorted_row(const fr_profile *profile, uint32_t *id, const fr_sample *sample)
+{
+    for (size_t low = 0, high = profile->builder->sorted_rows; low < high;) {
+        *id = (uint32_t)(low + (high - low) / 2);
+        int order = compare_to_row(sample, &profile->rows.at[*id]);
+        if (order == 0)
+            return true;
+        if (order < 0)
+            high = *id;
+        else
+            low = *id + 1;
+    }
+    return false;
+}
+
 static fr_status find_row(fr_profile *profile, uint32_t *id, const fr_sample *sample)
 {
-    fr_index *rows = &profile->builder->rows;
+    fr_builder *builder = profile->builder;
+    fr_row fresh = {.node = sample->node, .thread = sample->thread, .metric = sample->metric};
+    uint32_t count = (uint32_t)profile->rows.count;
+    if (builder->sorted_rows == count &&
+        (count == 0 || compare_to_row(sample, &profile->rows.at[count - 1]) > 0)) {
+        FR_TRY(FR_PUSH(profile->rows, fresh));
+        *id = (uint32_t)builder->sorted_rows++;
+        return FR_OK;
+    }
     uint64_t hash = fr_hash_pair(fr_key_of(sample->node, sample->thread), sample->metric);
-    for (fr_probe probe = fr_index_probe(rows, hash); fr_index_next(rows, &probe, id);) {
-        const fr_row *row = &profile->rows.at[*id];
-        if (row->node == sample->node && row->thread == sample->thread && row->metric == sample->metric)
+    for (fr_probe probe = fr_index_probe(&builder->rows, hash); fr_index_next(&builder->rows, &probe, id);) {
+        if (compare_to_row(sample, &profile->rows.at[*id]) == 0)
             return FR_OK;
     }
-    *id = (uint32_t)profile->rows.count;
-    FR_TRY(FR_PUSH(profile->rows,
-                   (fr_row){.node = sample->node, .thread = sample->thread, .metric = sample->metric}));
-    return fr_index_add(rows, hash, *id);
+    if (find_sorted_row(profile, id, sample))
+        return FR_OK;
+    *id = count;
+    FR_TRY(FR_PUSH(profile->rows, fresh));
+    return fr_index_add(&builder->rows, hash, *id);
 }
 
 fr_status fr_profile_add_sample(fr_profile *profile, const fr_sample *sample)

@@ -117,10 +117,9 @@ static fr_status read_block(pipeline *line, block *next)
     for (;;) {
         size_t wanted = FR_MAX(line->block_bytes, text->size / 2);
         size_t got = 0;
-        char *room = fr_buffer_room(text, wanted + FR_SCAN_SLACK);
+        char *room = fr_buffer_room(text, wanted);
         FR_TRY(room ? fr_source_read(source, room, wanted, &got) : FR_NO_MEMORY);
         text->size += got;
-        memset(room + got, 0, FR_SCAN_SLACK);
         if (text->size > MAX_RECORD_LINES)
             FR_TRY(check_size(next));
         if (got < wanted) {
@@ -230,7 +229,8 @@ static fr_status work(void *context, size_t job)
     while (work_once(context, &worker, &next))
         continue;
     fr_memos_free(&worker.memos);
-    fr_free(worker.scratch.at);
+    for (size_t i = 0; i < FR_LENGTH(worker.scratch); i++)
+        fr_free(worker.scratch[i].at);
     fr_buffer_free(&next.text);
     return FR_OK;
 }

@@ -3,7 +3,6 @@
  * errors and results are the same for any number of threads and any size of block. */
 #pragma once
 
-#include "base/scan.h"
 #include "read/memo.h"
 #include "read/reader.h"
 
@@ -30,7 +29,7 @@ typedef struct {
 /* What a thread keeps from one block to the next. */
 typedef struct {
     fr_memos memos;
-    fr_u32s scratch;
+    fr_u32s scratch[2];
 } fr_worker;
 
 typedef enum {
@@ -45,7 +44,7 @@ struct fr_blocks {
     fr_reader *reader;
     /* How many bytes of these whole lines are whole records; 0 if none is known to be. */
     size_t (*border)(const fr_blocks *blocks, fr_str lines);
-    /* Runs on many threads at once. FR_SCAN_SLACK bytes after the text may be read. */
+    /* Runs on many threads at once. */
     fr_status (*parse)(fr_blocks *blocks, fr_worker *worker, fr_str text, fr_ending ending, fr_batch *batch);
     /* Takes one record that is no warning, with reader->line set. */
     fr_status (*commit)(fr_blocks *blocks, const fr_record *record, const uint32_t *frames);

@@ -4,6 +4,7 @@
 #include "read/formats.h"
 
 #include "base/limits.h"
+#include "base/scan.h"
 #include "profile/path.h"
 #include "read/blocks.h"
 #include "read/folded_dialect.h"
@@ -64,7 +65,8 @@ static fr_kind kind_at(const parser *p, size_t column)
  * redaction. */
 static size_t frame_size(fr_str rest)
 {
-    size_t size = fr_scan_for(rest, ';');
+    const char *found = memchr(rest.at, ';', rest.size);
+    size_t size = found ? (size_t)(found - rest.at) : rest.size;
     if (rest.at[0] != 'p' || !fr_str_starts(rest, "process ") || !fr_str_has(fr_str_take(rest, size), ":\""))
         return size;
     size_t end = fr_str_find(rest, "\";");
@@ -141,7 +143,7 @@ static fr_status parse_line(parser *p, fr_str line, bool whole)
 static fr_status parse(fr_blocks *blocks, fr_worker *worker, fr_str text, fr_ending ending, fr_batch *batch)
 {
     (void)ending;
-    parser p = {(folded_reader *)blocks, &worker->memos, batch, .ends = &worker->scratch};
+    parser p = {(folded_reader *)blocks, &worker->memos, batch, .ends = &worker->scratch[0]};
     p.ends->count = 0;
     bool last_is_whole = fr_str_ends(text, "\n");
     while (text.size > 0) {

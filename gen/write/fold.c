@@ -4,13 +4,16 @@
 
 #include "base/utf8.h"
 #include "profile/build.h"
+#include "profile/totals.h"
 
 #include <inttypes.h>
 
 typedef struct {
     const fr_report *report;
     fr_profile *named;
-    uint32_t *name_of; /* for each frame, or FR_NONE until needed */
+    uint32_t *name_of;   /* for each frame, or FR_NONE until needed */
+    uint32_t *unwrapped; /* or NULL */
+    fr_arena arena;
     fr_u32s stack;
     fr_buffer text, clean;
 } folder;
@@ -103,7 +106,8 @@ static fr_status add_row(folder *f, const fr_row *row)
     bool leaf_first = f->report->view->reverse;
     uint32_t *start = f->stack.at + (leaf_first ? 0 : profile->max_depth);
     size_t count = 0;
-    for (uint32_t node = row->node; node != 0; node = profile->nodes.at[node].parent, count++) {
+    for (uint32_t node = f->unwrapped ? f->unwrapped[row->node] : row->node; node != 0;
+         node = profile->nodes.at[node].parent, count++) {
         uint32_t *name = leaf_first ? start + count : --start;
         FR_TRY(name_frame(f, name, profile->nodes.at[node].frame, &profile->threads.at[row->thread]));
     }
@@ -124,7 +128,9 @@ static fr_status merge_by_name(folder *f)
         FR_TRY(fr_profile_add_thread(f->named, &id, id, FR_NO_ID, FR_NO_ID, FR_STR("")));
     }
     FR_TRY(FR_RESERVE(f->stack, profile->max_depth + 1));
-    FR_TRY(FR_NEW(f->name_of, profile->frames.count));
+    if (f->report->view->fold_wrappers)
+        FR_TRY(fr_profile_unwrap(&f->unwrapped, &f->arena, profile));
+    FR_TRY(FR_ARENA_NEW(&f->arena, f->name_of, profile->frames.count));
     memset(f->name_of, 0xFF, profile->frames.count * sizeof *f->name_of);
     for (size_t i = 0; i < profile->rows.count; i++) {
         if (profile->rows.at[i].metric == f->report->metric)
@@ -165,7 +171,7 @@ fr_status fr_fold(const fr_report *report, fr_stack_fn *visit, void *context)
     folder f = {.report = report};
     fr_status status = merge_by_name(&f) ?: visit_stacks(f.named, &f.text, visit, context);
     fr_profile_free(f.named);
-    fr_free(f.name_of);
+    fr_arena_free(&f.arena);
     fr_free(f.stack.at);
     fr_buffer_free(&f.text);
     fr_buffer_free(&f.clean);

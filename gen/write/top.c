@@ -27,17 +27,14 @@ static fr_status fold_wrappers(fr_cost *costs, fr_arena *scratch, const fr_profi
                                fr_selection selection)
 {
     uint32_t *caller = NULL;
-    FR_TRY(FR_ARENA_NEW(scratch, caller, profile->nodes.count));
-    for (uint32_t node = 1; node < profile->nodes.count; node++) {
-        bool is_wrapper = profile->functions.at[fr_node_function(profile, node)].flags & FR_FUNCTION_WRAPPER;
-        caller[node] = is_wrapper ? caller[profile->nodes.at[node].parent] : node;
-    }
+    FR_TRY(fr_profile_unwrap(&caller, scratch, profile));
     for (size_t i = 0; i < profile->rows.count; i++) {
         const fr_row *row = &profile->rows.at[i];
-        if (caller[row->node] != 0 && fr_selection_has(selection, profile, row)) {
-            costs[fr_node_function(profile, row->node)].self -= row->value;
+        if (row->node == 0 || !fr_selection_has(selection, profile, row))
+            continue;
+        costs[fr_node_function(profile, row->node)].self -= row->value;
+        if (caller[row->node] != 0)
             costs[fr_node_function(profile, caller[row->node])].self += row->value;
-        }
     }
     for (size_t i = 0; i < profile->functions.count; i++) {
         if ((profile->functions.at[i].flags & FR_FUNCTION_WRAPPER) && costs[i].self == 0)
