@@ -46,14 +46,22 @@ static void go_to(trail *at, uint32_t function, bool self)
 
 static void descend(trail *at)
 {
-    const fr_graph *graph = at->study->graph;
+    const fr_study *study = at->study;
+    const fr_graph *graph = study->graph;
     for (int step = 0; step < MOST_STEPS && !at->self; step++) {
         uint32_t call = most_changed(at, &graph->calls_from, at->function, false);
-        if (call == FR_NONE || part_in(at, call, false) < NEARLY_ALL ||
-            fr_delta(at->study->functions[at->function].self) / at->delta > 1 - NEARLY_ALL)
+        if (call == FR_NONE)
+            return;
+        double own = fr_delta(study->functions[at->function].self) / at->delta;
+        double below = part_in(at, call, false);
+        /* A JIT inlines the callee for part of the run, and then its cost is the caller's own. */
+        bool inlined =
+            fr_is_jit(study, graph->callee[call]) && below >= 0.25 && below + fmax(own, 0) >= MOST_OF_IT;
+        if (!inlined && (below < NEARLY_ALL || own > 1 - NEARLY_ALL))
             return;
         at->function = graph->callee[call];
         at->call = call;
+        at->delta *= inlined ? below : 1;
     }
 }
 

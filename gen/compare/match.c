@@ -195,11 +195,21 @@ static fr_status start(fr_matcher *matcher, fr_arena *arena)
     return FR_OK;
 }
 
+/* A function of V8 may show only the interpreter's tier, or none. */
+static bool is_jit(const fr_profile *profile, uint32_t index)
+{
+    const fr_function *function = &profile->functions.at[index];
+    fr_frame_text frame = fr_profile_frame(profile, function->frame);
+    return function->kind == FR_KIND_JIT || (frame.style == FR_STYLE_SCRIPT && frame.file.size > 0) ||
+           fr_str_starts(frame.symbol, "JS:");
+}
+
 static fr_status publish(fr_matching *out, fr_arena *arena, const fr_matcher *matcher)
 {
     FR_TRY(FR_ARENA_NEW(arena, out->match, matcher->count));
     FR_TRY(FR_ARENA_NEW(arena, out->names, matcher->count));
     FR_TRY(FR_ARENA_NEW(arena, out->runs, matcher->count));
+    FR_TRY(FR_ARENA_NEW(arena, out->jit, matcher->count));
     /* A leader is the first of its functions. Its entry holds the choice until the last loop. */
     for (uint32_t i = 0; i < matcher->count; i++) {
         uint32_t leader = fr_matcher_leader(matcher, i);
@@ -212,6 +222,7 @@ static fr_status publish(fr_matching *out, fr_arena *arena, const fr_matcher *ma
         uint32_t chosen = out->match[leader];
         out->match[i] = chosen;
         out->runs[i] = matcher->runs[leader];
+        out->jit[chosen] |= is_jit(matcher->profile, i);
         out->names[i] = matcher->keys[chosen].shown;
     }
     return FR_OK;

@@ -20,6 +20,7 @@ typedef struct {
     uint32_t *match;  /* the function that stands for it: one of head's, if there is one */
     fr_str *names;    /* of those that stand for others */
     fr_run_set *runs; /* of those that stand for others: where they occur, in any metric */
+    bool *jit;        /* of those that stand for others: whether a JIT compiles them */
 } fr_matching;
 
 fr_status fr_match_functions(fr_matching *out, fr_arena *arena, const fr_profile *profile);

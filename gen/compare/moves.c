@@ -6,7 +6,7 @@
 #include "base/sort.h"
 #include "compare/study.h"
 
-enum { MOST_PARTS = 256, CALLERS_UP = 3 };
+enum { MOST_PARTS = 128, CALLERS_UP = 3 };
 /* In standard deviations of counting noise: from where a change may be half of a move. */
 static const double NOTABLE = 2;
 static const double CLEAR = 3;
@@ -19,7 +19,8 @@ typedef struct {
     uint32_t call;                /* FR_NONE for the rest */
     uint32_t callers[CALLERS_UP]; /* where it changed, innermost first */
     bool stray;
-    fr_pair cost;  /* with all that joined it */
+    fr_pair cost; /* with all that joined it */
+    bool joined;
     uint32_t host; /* the part that it joined, or its own number */
 } part;
 
@@ -129,8 +130,21 @@ static bool is_misplaced(const fr_study *study, const part *one)
     return one->stray && !is_stray(study->functions[one->function].total);
 }
 
-/* Above 0 if the two changes can be one move; higher is likelier. `large` changed more. */
-static double likelihood(const fr_study *study, const part *large, const part *small)
+static bool are_neighbours(const fr_study *study, const part *a, const part *b)
+{
+    return a->callers[0] == b->callers[0] || (is_misplaced(study, a) && a->callers[1] == b->callers[0]) ||
+           (is_misplaced(study, b) && b->callers[1] == a->callers[0]);
+}
+
+/* JIT code runs on its own before it is inlined, so what one side never shows is most likely new. */
+static bool seems_new(const fr_study *study, const part *callee, const part *caller, double ratio)
+{
+    return study->jit && fr_is_one_sided(study, callee->function) &&
+           (callee->callers[0] != caller->function || ratio < 0.7);
+}
+
+/* Above 0 if two opposite changes can be one move; higher is likelier. `large` changed more. */
+static double as_move(const fr_study *study, const part *large, const part *small)
 {
     double ratio = -fr_delta(small->cost) / fr_delta(large->cost);
     if (!(ratio > 0))
@@ -140,50 +154,76 @@ static double likelihood(const fr_study *study, const part *large, const part *s
     double noise = fr_model_variance(study, large->cost) + fr_model_variance(study, small->cost);
     bool cancels = ratio >= 0.5 && fabs(fr_delta(both)) <= fmax(CLEAR * sqrt(noise), study->min_effect / 2);
     bool clear = deviations(study, small->cost) >= CLEAR;
-    bool siblings = large->callers[0] == small->callers[0];
     bool any_stray = large->stray || small->stray;
+    bool misplaced = study->jit && (is_misplaced(study, large) || is_misplaced(study, small));
 
-    bool possible = large->function == small->function;
-    if (may_inline(study, large, small) || may_inline(study, small, large))
-        possible |= cancels || (clear && (any_stray || (study->jit && ratio >= 0.4)));
-    else if (siblings && study->jit)
-        possible |=
-            (any_stray && cancels) || (clear && (is_misplaced(study, large) || is_misplaced(study, small)));
-    else if (siblings)
-        possible |= cancels && large->stray && small->stray;
-    return possible ? ratio + cancels + 0.1 * any_stray : 0;
+    bool possible = false;
+    if ((may_inline(study, large, small) && !seems_new(study, large, small, ratio)) ||
+        (may_inline(study, small, large) && !seems_new(study, small, large, 1)))
+        possible = cancels || (clear && (any_stray || (study->jit && ratio >= 0.4)));
+    else if (study->jit)
+        possible = are_neighbours(study, large, small) &&
+                   ((any_stray && cancels) || (misplaced && clear && ratio >= 0.4));
+    else
+        possible = large->callers[0] == small->callers[0] && cancels && large->stray && small->stray;
+    if (!possible)
+        return large->function == small->function ? ratio / 4 : 0;
+    /* Large moves go first, so that noise does not take their halves. */
+    return (ratio + cancels + 0.25 * misplaced) * sqrt(fabs(fr_delta(small->cost)));
 }
 
-/* Joins the likeliest pair, and says whether there was one. */
-static bool join_best(mover *self)
+/* A function that is inlined for part of a run changes in its own frame and in its caller's alike. */
+static double as_one_change(const fr_study *study, const part *callee, const part *caller)
 {
-    part *parts = self->parts.at;
-    uint32_t open[MOST_PARTS];
+    double ratio = fr_delta(callee->cost) / fr_delta(caller->cost);
+    if (ratio < 1.0 / 3 || !may_inline(study, callee, caller) || !fr_is_jit(study, callee->function) ||
+        !fr_is_jit(study, caller->function) || is_misplaced(study, callee) ||
+        deviations(study, caller->cost) < CLEAR ||
+        !fr_is_significant(study, callee->cost, fr_model_variance(study, callee->cost)))
+        return 0;
+    return fabs(fr_delta(callee->cost));
+}
+
+static double as_move_into_larger(const fr_study *study, const part *host, const part *guest)
+{
+    return fabs(fr_delta(host->cost)) >= fabs(fr_delta(guest->cost)) ? as_move(study, host, guest) : 0;
+}
+
+/* Once a move cancels, what is left of it is noise and explains nothing more. */
+static bool is_open(const fr_study *study, const part *one, uint32_t index)
+{
+    double delta = fr_delta(one->cost);
+    return one->host == index && deviations(study, one->cost) >= NOTABLE &&
+           (!one->joined || delta * delta >= NOTABLE * NOTABLE * fr_model_variance(study, one->cost));
+}
+
+/* Joins the pair that rates highest, and says whether there was one. */
+static bool join_best(mover *self, double (*rate)(const fr_study *, const part *host, const part *guest))
+{
+    part *open[MOST_PARTS];
     size_t count = 0;
     for (uint32_t i = 0; i < self->parts.count; i++) {
-        if (parts[i].host == i && deviations(self->study, parts[i].cost) >= NOTABLE)
-            open[count++] = i;
+        if (is_open(self->study, &self->parts.at[i], i))
+            open[count++] = &self->parts.at[i];
     }
-    part *best[2] = {NULL, NULL};
+    part *host = NULL;
+    part *guest = NULL;
     double most = 0;
     for (size_t i = 0; i < count; i++) {
-        for (size_t j = i + 1; j < count; j++) {
-            bool swap = fabs(fr_delta(parts[open[j]].cost)) > fabs(fr_delta(parts[open[i]].cost));
-            part *large = &parts[open[swap ? j : i]];
-            part *small = &parts[open[swap ? i : j]];
-            /* Large moves go first, so that noise does not take their halves. */
-            double value = likelihood(self->study, large, small) * sqrt(fabs(fr_delta(small->cost)));
+        for (size_t j = 0; j < count; j++) {
+            double value = i == j ? 0 : rate(self->study, open[i], open[j]);
             if (value > most) {
                 most = value;
-                best[0] = large;
-                best[1] = small;
+                host = open[i];
+                guest = open[j];
             }
         }
     }
-    if (!best[0])
+    if (!host)
         return false;
-    fr_pair_add(&best[0]->cost, best[1]->cost);
-    best[1]->host = best[0]->host;
+    fr_pair_add(&host->cost, guest->cost);
+    guest->host = host->host;
+    host->joined = guest->joined = true;
     return true;
 }
 
@@ -201,7 +241,7 @@ static fr_status assign_pools(mover *self)
     const fr_graph *graph = study->graph;
     const part *parts = self->parts.at;
     uint32_t *pool_of_rest = NULL;
-    bool joined[MOST_PARTS] = {false};
+
     study->pool_count = graph->function_count + (uint32_t)self->parts.count;
     FR_TRY(FR_ARENA_NEW(&study->arena, study->pool_of, graph->call_count));
     FR_TRY(FR_ARENA_NEW(&study->arena, study->pool_function, study->pool_count));
@@ -210,11 +250,9 @@ static fr_status assign_pools(mover *self)
         study->pool_function[function] = pool_of_rest[function] = function;
     for (uint32_t i = 0; i < self->parts.count; i++) {
         study->pool_function[graph->function_count + i] = parts[i].function;
-        if (parts[i].host != i)
-            joined[i] = joined[parts[i].host] = true;
     }
     for (uint32_t i = 0; i < self->parts.count; i++) {
-        if (joined[i] && parts[i].call == FR_NONE)
+        if (parts[i].joined && parts[i].call == FR_NONE)
             pool_of_rest[parts[i].function] = graph->function_count + final_host(parts, i);
     }
     for (uint32_t call = 0; call < graph->call_count; call++)
@@ -222,7 +260,7 @@ static fr_status assign_pools(mover *self)
     for (uint32_t i = 0; i < self->parts.count; i++) {
         if (parts[i].call != FR_NONE)
             study->pool_of[parts[i].call] =
-                joined[i] ? graph->function_count + final_host(parts, i) : parts[i].function;
+                parts[i].joined ? graph->function_count + final_host(parts, i) : parts[i].function;
     }
     return fr_groups_new(&study->pool_calls, &study->arena, study->pool_of, graph->call_count,
                          study->pool_count);
@@ -231,7 +269,9 @@ static fr_status assign_pools(mover *self)
 static fr_status pool_moves(mover *self)
 {
     FR_TRY(list_parts(self));
-    while (join_best(self))
+    while (join_best(self, as_move_into_larger))
+        continue;
+    while (self->study->jit && join_best(self, as_one_change))
         continue;
     return assign_pools(self);
 }

@@ -12,12 +12,21 @@ typedef struct {
     double per_build; /* stays however much is recorded */
     double per_run;   /* falls with more runs */
     double passing;   /* falls with more runs, and with runs longer than SHORT_RUN_SECONDS */
+    /* Of the total. Small functions stray without limit, so in few samples no smaller change counts. */
+    double floor;
 } usual_spread;
 
-static const usual_spread COMPILED = {0.02, 0.015, 0.04};
-static const usual_spread JUST_IN_TIME = {0.03, 0.06, 0.11};
+static const usual_spread COMPILED = {0.02, 0.015, 0.045, 0.01};
+static const usual_spread JUST_IN_TIME = {0.03, 0.06, 0.11, 0.012};
 static const double SHORT_RUN_SECONDS = 10;
+static const double FEW_SAMPLES = 20000;
 static const double USUAL_SAMPLES_PER_SECOND = 1000;
+/* A machine that ran slower did not do so evenly: this part of its change in speed is spread too. A larger
+ * change than LARGEST_SPEED_CHANGE is a longer capture. */
+static const double UNEVEN_SPEED = 0.3;
+static const double LARGEST_SPEED_CHANGE = 0.4;
+/* Of the total: the most by which inlining spreads one function's self cost. */
+static const double LARGEST_INLINING = 0.015;
 
 /* Defaults of --min-change. */
 static const double SAMPLED_MIN_CHANGE = 0.005;
@@ -37,17 +46,13 @@ static double deviations_for(double chance)
 
 static bool runs_in_jit(const fr_study *study)
 {
-    const fr_profile *profile = study->profile;
     double cost = 0;
-    for (uint32_t i = 0; i < profile->functions.count; i++) {
-        const fr_function *function = &profile->functions.at[i];
-        if (function->kind == FR_KIND_JIT || profile->frames.at[function->frame].style == FR_STYLE_SCRIPT)
-            cost += fr_larger(study->functions[study->ground->matching.match[i]].total);
-    }
+    for (uint32_t function = 0; function < study->graph->root; function++)
+        cost += fr_is_jit(study, function) ? fr_larger(study->functions[function].total) : 0;
     return cost > 0.2 * study->total[FR_SIDE_BASE];
 }
 
-static double mean_seconds(const fr_study *study, fr_side side)
+static double busy_seconds(const fr_study *study, fr_side side)
 {
     const fr_side_facts *facts = &study->diff->sides[side];
     double seconds = 0;
@@ -55,7 +60,7 @@ static double mean_seconds(const fr_study *study, fr_side side)
         if (study->runs[i].counts && study->profile->runs.at[i].side == side)
             seconds += study->runs[i].seconds / facts->runs;
     }
-    return seconds > 0 ? seconds : facts->samples / USUAL_SAMPLES_PER_SECOND;
+    return seconds > 0 ? seconds * fmin(facts->busy, 1) : facts->samples / USUAL_SAMPLES_PER_SECOND;
 }
 
 static void set_spread(fr_study *study)
@@ -63,9 +68,11 @@ static void set_spread(fr_study *study)
     const usual_spread *usual = study->jit ? &JUST_IN_TIME : &COMPILED;
     double single = usual->per_build * usual->per_build;
     double repeated = single;
+    double passing =
+        hypot(usual->passing, UNEVEN_SPEED * fmin(fabs(log(study->speed)), LARGEST_SPEED_CHANGE));
     for (int side = 0; side < 2; side++) {
-        double length = FR_MAX(mean_seconds(study, (fr_side)side) / SHORT_RUN_SECONDS, 1);
-        double half = (usual->per_run * usual->per_run + usual->passing * usual->passing / length) / 2;
+        double length = FR_MAX(busy_seconds(study, (fr_side)side) / SHORT_RUN_SECONDS, 1);
+        double half = (usual->per_run * usual->per_run + passing * passing / length) / 2;
         single += half;
         repeated += half / study->diff->sides[side].runs;
     }
@@ -73,6 +80,9 @@ static void set_spread(fr_study *study)
     double of_scale = study->diff->basis == FR_BASIS_SCALED ? study->speed_variance : 0;
     study->spread = sqrt(FR_MAX(repeated, seen) + of_scale);
     study->single_spread = sqrt(FR_MAX(single, seen) + of_scale);
+    const fr_side_facts *sides = study->diff->sides;
+    double samples = fmin(sides[0].samples * sides[0].runs, sides[1].samples * sides[1].runs);
+    study->noise_floor = usual->floor * study->total[FR_SIDE_BASE] / sqrt(fmax(samples / FEW_SAMPLES, 1));
 }
 
 /* In stored values. A size says nothing about a metric that is not in bytes. */
@@ -141,8 +151,18 @@ double fr_counting_variance(const fr_study *study, fr_pair cost)
 
 double fr_model_variance(const fr_study *study, fr_pair cost)
 {
-    double stray = study->spread * fr_smaller(cost);
-    return fr_counting_variance(study, cost) + stray * stray;
+    return fr_counting_variance(study, cost) + study->spread * study->spread * cost.base * cost.head;
+}
+
+double fr_inlining_variance(const fr_study *study, uint32_t function)
+{
+    fr_pair callees = {0};
+    FR_EACH_IN_GROUP (call, study->graph->calls_from, function) {
+        if (fr_is_jit(study, study->graph->callee[*call]) && fr_is_jit(study, function))
+            fr_pair_add(&callees, study->calls[*call].total);
+    }
+    double most = LARGEST_INLINING / JUST_IN_TIME.passing * study->total[FR_SIDE_BASE];
+    return pow(study->spread * fmin(fr_smaller(callees), most), 2);
 }
 
 bool fr_is_significant(const fr_study *study, fr_pair cost, double variance)
@@ -150,7 +170,7 @@ bool fr_is_significant(const fr_study *study, fr_pair cost, double variance)
     /* Sums of equal figures can differ in their last bits. */
     double rounding = 1e-12 * fr_larger(cost);
     double size = fabs(fr_delta(cost));
-    return size > rounding && size + rounding >= study->min_effect &&
+    return size > rounding && size + rounding >= fmax(study->min_effect, study->noise_floor) &&
            size * size >= study->threshold * study->threshold * variance;
 }
 
@@ -159,5 +179,5 @@ double fr_detectable_growth(const fr_study *study, double cost)
     double growth = study->sample[FR_SIDE_HEAD] * study->factor[FR_SIDE_HEAD];
     for (int step = 0; step < 30; step++)
         growth = study->threshold * sqrt(fr_model_variance(study, (fr_pair){cost, cost + growth}));
-    return FR_MAX(growth, study->min_effect);
+    return fmax(growth, fmax(study->min_effect, study->noise_floor));
 }

@@ -6,6 +6,7 @@
 
 enum { MOST_FINDINGS = 100, MOST_ROUNDS = 12, VISITS_PER_NODE = 16, LEAST_VISITS = 1 << 22 };
 static const double INTERVAL_DEVIATIONS = 1.96; /* 95% */
+static const double HOUSEKEEPING_FLOORS = 2.5;
 
 typedef struct {
     fr_study *study;
@@ -157,6 +158,21 @@ static fr_status add_finding(searcher *self, uint8_t *mark, fr_finding found, co
     return FR_OK;
 }
 
+static double extra_variance(const fr_study *study, const fr_suspect *suspect)
+{
+    return study->jit && suspect->scope == FR_SCOPE_POOL
+               ? fr_inlining_variance(study, study->pool_function[suspect->id])
+               : 0;
+}
+
+/* The collector, the compiler and the kernel work when they see fit, and on whichever core is free. */
+static bool is_housekeeping(const fr_study *study, const fr_finding *finding, fr_pair cost)
+{
+    fr_category category = fr_study_function(study, finding->function)->category;
+    return category != FR_CATEGORY_APPLICATION && category != FR_CATEGORY_LIBRARY &&
+           fabs(fr_delta(cost)) < HOUSEKEEPING_FLOORS * study->noise_floor;
+}
+
 static fr_status try_suspect(searcher *self, const fr_suspect *suspect, bool *found)
 {
     fr_study *study = self->study;
@@ -165,12 +181,15 @@ static fr_status try_suspect(searcher *self, const fr_suspect *suspect, bool *fo
         (suspect->scope != FR_SCOPE_POOL && only_moved(self, fr_delta(suspect->cost))))
         return FR_OK;
     fr_measure measure;
-    FR_TRY(fr_measure_spans(&measure, study, self->spans.at, self->spans.count));
+    FR_TRY(
+        fr_measure_spans(&measure, study, self->spans.at, self->spans.count, extra_variance(study, suspect)));
     if (!measure.significant)
         return FR_OK;
     fr_finding finding = {0};
     uint8_t mark = 0;
     FR_TRY(fr_blame(&finding, study, suspect));
+    if (is_housekeeping(study, &finding, measure.cost))
+        return FR_OK;
     FR_TRY(add_finding(self, &mark, finding, &measure));
     if (!study->claims) {
         FR_TRY(FR_ARENA_NEW(&study->arena, study->claims, study->profile->nodes.count));
@@ -210,7 +229,7 @@ static fr_status test_the_rest(searcher *self, uint8_t *mark)
         measure = fr_measure_speed(study, measure.cost.base);
     else if (study->diff->basis != FR_BASIS_SHARE &&
              fr_is_significant(study, measure.cost, fr_model_variance(study, measure.cost)))
-        FR_TRY(fr_measure_spans(&measure, study, &all, 1));
+        FR_TRY(fr_measure_spans(&measure, study, &all, 1, 0));
     if (!measure.significant)
         return FR_OK;
     FR_TRY(add_finding(self, mark, (fr_finding){FR_NONE, FR_NONE, FR_NONE}, &measure));

@@ -135,7 +135,8 @@ static side_spread spread_of(const fr_study *study, const run_cost *costs, fr_si
 
 /* One odd run widens the variance a great deal. It cannot hide a change if even the two closest runs differ.
  */
-static bool closest_runs_differ(const fr_study *study, const side_spread *base, const side_spread *head)
+static bool closest_runs_differ(const fr_study *study, const side_spread *base, const side_spread *head,
+                                double extra)
 {
     const fr_side_facts *sides = study->diff->sides;
     fr_pair closest = head->mean > base->mean ? (fr_pair){base->highest, head->lowest}
@@ -143,12 +144,12 @@ static bool closest_runs_differ(const fr_study *study, const side_spread *base, 
     if (study->exact || fr_delta(closest) * (head->mean - base->mean) <= 0)
         return false;
     double runs = FR_MAX(sides[0].runs, sides[1].runs);
-    double stray = study->single_spread * fr_smaller(closest);
-    double variance = (fr_counting_variance(study, closest) + base->bursts + head->bursts) * runs;
+    double stray = study->single_spread * sqrt(closest.base * closest.head);
+    double variance = (fr_counting_variance(study, closest) + base->bursts + head->bursts + extra) * runs;
     return fr_is_significant(study, closest, variance + stray * stray);
 }
 
-fr_status fr_measure_spans(fr_measure *out, fr_study *study, const fr_span *spans, size_t count)
+fr_status fr_measure_spans(fr_measure *out, fr_study *study, const fr_span *spans, size_t count, double extra)
 {
     run_cost *costs = NULL;
     FR_TRY(slice_runs(study));
@@ -165,9 +166,10 @@ fr_status fr_measure_spans(fr_measure *out, fr_study *study, const fr_span *span
     double between_runs = base.between_runs + head.between_runs;
     if (sides[0].runs == 1 || sides[1].runs == 1)
         between_runs *= sides[0].runs + sides[1].runs;
-    out->variance = fmax(fr_model_variance(study, out->cost) + base.bursts + head.bursts, between_runs);
+    out->variance =
+        fmax(fr_model_variance(study, out->cost) + base.bursts + head.bursts + extra, between_runs);
     out->significant =
-        fr_is_significant(study, out->cost, out->variance) || closest_runs_differ(study, &base, &head);
+        fr_is_significant(study, out->cost, out->variance) || closest_runs_differ(study, &base, &head, extra);
     return FR_OK;
 }
 

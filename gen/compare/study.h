@@ -106,6 +106,7 @@ typedef struct {
     double single_spread; /* the same for one run against one */
     double threshold;     /* in standard deviations */
     double min_effect;
+    double noise_floor; /* no smaller change is beyond noise */
     bool sliced;
 
     /* From fr_pool_moves. A pool is self cost that is tested as one. Most are a function's, by its number. */
@@ -144,6 +145,14 @@ static inline const fr_function *fr_study_function(const fr_study *study, uint32
     return function == study->graph->root ? &root : &study->profile->functions.at[function];
 }
 
+static inline bool fr_is_jit(const fr_study *study, uint32_t function)
+{
+    const fr_function *facts = fr_study_function(study, function);
+    if (facts->category > FR_CATEGORY_RUNTIME || (facts->flags & FR_FUNCTION_UNRESOLVED))
+        return false;
+    return study->ground->matching.jit[function];
+}
+
 /* Whether only one side has the function, in any metric. */
 static inline bool fr_is_one_sided(const fr_study *study, uint32_t function)
 {
@@ -171,6 +180,8 @@ void fr_model_noise(fr_study *study);
 double fr_counting_variance(const fr_study *study, fr_pair cost);
 /* With the spread between runs that is assumed before the runs themselves are looked at. */
 double fr_model_variance(const fr_study *study, fr_pair cost);
+/* What a JIT adds to the variance of a function's self cost, by inlining its callees for part of a run. */
+double fr_inlining_variance(const fr_study *study, uint32_t function);
 bool fr_is_significant(const fr_study *study, fr_pair cost, double variance);
 /* The smallest growth of a function of this cost that would be found. */
 double fr_detectable_growth(const fr_study *study, double cost);
@@ -184,8 +195,10 @@ typedef struct {
     bool significant;
 } fr_measure;
 
-/* Tests the unclaimed cost of some nodes, with the spread that its runs and time slices show. */
-fr_status fr_measure_spans(fr_measure *out, fr_study *study, const fr_span *spans, size_t count);
+/* Tests the unclaimed cost of some nodes, with the spread that its runs and time slices show. `extra` is
+ * variance to assume beside the model's. */
+fr_status fr_measure_spans(fr_measure *out, fr_study *study, const fr_span *spans, size_t count,
+                           double extra);
 /* Tests whether repeated runs differ in speed as a whole. `cost` is what that applies to in base. */
 fr_measure fr_measure_speed(const fr_study *study, double cost);
 

@@ -1,0 +1,240 @@
+"""Who is blamed, the bases, the gate, and what makes a verdict inconclusive."""
+
+from diff_support import STEADY, STEADY_TOTAL, DiffTest, cpuprofile, dhat, folded
+from support import ROOT, function
+
+MIB = 2**20
+
+
+class Blame(DiffTest):
+    def test_the_example_regresses(self):
+        examples = ROOT / "examples" / "captures"
+        diff = self.json("diff", examples / "base", examples / "head")
+        self.assert_found(diff, "regression", "wrap_lines")
+        self.assert_found(self.json("diff", examples / "head", examples / "base"), "improvement", "wrap_lines")
+        self.assert_found(self.json("diff", examples / "head", examples / "head"), "unchanged")
+
+    def test_one_function_once(self):
+        diff = self.diff({"main;ingest;decode": 200}, {"main;ingest;decode": 900})
+        self.assert_found(diff, "regression", "decode")
+        (finding,) = diff["findings"]
+        self.assertEqual((finding["status"], finding["delta"], finding["path"]), ("changed", 700, ["main", "ingest", "decode"]))
+        self.assertAlmostEqual(finding["change"], 700 / (STEADY_TOTAL + 200))
+        self.assertLess(finding["low"], finding["change"])
+        self.assertLess(finding["change"], finding["high"])
+        self.assertRegex(diff["headline"], r"^Slower by 10.0% \(\d.\d to \d\d.\d\): `decode`, called from `ingest`$")
+        self.assertEqual(function(diff, "ingest")["head"], {"self": 0, "total": 900})
+
+    def test_a_win_is_no_loss_elsewhere(self):
+        self.assert_found(self.diff({"main;hot": 30000}, {"main;hot": 3000}), "improvement", "hot")
+        self.assert_found(self.diff("m;a 9000\nm;b 1000\n", "m;a 3000\nm;b 1000\n"), "improvement", "a")
+
+    def test_mixed(self):
+        diff = self.diff({"main;a": 300, "main;b": 900}, {"main;a": 1200, "main;b": 300})
+        self.assert_found(diff, "mixed", "a", "b")
+
+    def test_new_and_removed_code_is_named_at_its_top(self):
+        added = {"main;audit": 20, "main;audit;scan": 600, "main;audit;report": 30}
+        self.assertEqual([(f["name"], f["status"]) for f in self.diff({}, added)["findings"]], [("audit", "new")])
+        self.assertEqual([(f["name"], f["status"]) for f in self.diff(added, {})["findings"]], [("audit", "removed")])
+
+    def test_a_change_spread_over_callees_is_their_callers(self):
+        base = {f"main;render;part_{name}": 40 for name in "abcdefghijklmnop"}
+        self.assert_found(self.diff(base, {stack: 70 for stack in base}), "regression", "render")
+
+    def test_a_helper_used_more_by_one_caller(self):
+        others = {"main;index;hash": 500, "main;bloom": 30}
+        diff = self.diff({**others, "main;bloom;hash": 100}, {**others, "main;bloom;hash": 700})
+        self.assert_found(diff, "regression", "bloom")
+        self.assertEqual(diff["findings"][0]["callee"], "hash")
+        self.assertIn("`bloom`, in its calls to `hash`", diff["headline"])
+
+    def test_a_helper_under_one_large_caller(self):
+        diff = self.diff({"main;index;hash": 500, "main;work;hash": 100}, {"main;index;hash": 500, "main;work;hash": 700})
+        self.assertIn("`hash`, only when called from `work`", diff["headline"])
+
+    def test_a_helper_slower_for_all_callers(self):
+        base = {f"main;{caller};hash": 200 for caller in "xyz"}
+        diff = self.diff(base, {stack: 500 for stack in base})
+        self.assert_found(diff, "regression", "hash")
+        self.assertEqual((diff["findings"][0]["delta"], diff["findings"][0]["caller"]), (900, None))
+
+    def test_recursion_counts_once(self):
+        stacks = ["main;walk", "main;walk;walk;walk", "main;walk;visit;walk"]
+        diff = self.diff(dict.fromkeys(stacks, 100), dict.fromkeys(stacks, 400))
+        self.assertEqual([(f["name"], f["delta"]) for f in diff["findings"]], [("walk", 900)])
+
+    def test_a_very_deep_stack(self):
+        deep = "main;" + ";".join(f"f{i}" for i in range(50000))
+        self.assert_found(self.diff({deep: 100}, {deep: 900}), "regression", "f49999")
+
+    def test_interrupts_are_not_blamed(self):
+        stack = "main;work;steady_a;asm_sysvec_apic_timer_interrupt_[k];tick_[k]"
+        self.assert_found(self.diff({stack: 5}, {stack: 600}), "unchanged")
+        self.assert_found(self.diff({"main;check_interrupt": 5}, {"main;check_interrupt": 600}), "regression", "check_interrupt")
+
+
+class Moves(DiffTest):
+    def test_inlining(self):
+        apart = {"main;parse": 200, "main;parse;peek": 400, "main;parse;next": 300, "main;parse;next;fill": 500}
+        inlined = {"main;parse": 900, "main;parse;fill": 500}
+        self.assert_found(self.diff(apart, inlined), "unchanged")
+        self.assert_found(self.diff(inlined, apart), "unchanged")
+
+    def test_inlining_hides_no_regression(self):
+        diff = self.diff({"main;parse": 200, "main;parse;peek": 400}, {"main;parse": 1400})
+        self.assertEqual([(f["name"], f["delta"]) for f in diff["findings"]], [("parse", 800)])
+
+    def test_a_new_wrapper(self):
+        wrapped = {stack.replace("main;", "main;traced;"): count for stack, count in STEADY.items()}
+        self.assert_found(self.diff(folded(STEADY), folded(wrapped)), "unchanged")
+
+    def test_renames(self):
+        diff = self.diff({"main;parse": 300, "main;parse;cell": 900}, {"main;parse_row": 310, "main;parse_row;field": 880})
+        self.assert_found(diff, "unchanged")
+        self.assertEqual(diff["renames"], [{"base": "parse", "head": "parse_row"}, {"base": "cell", "head": "field"}])
+
+    def test_a_renamed_caller_hides_no_regression(self):
+        diff = self.diff({"main;old;a": 600, "main;old;b": 200}, {"main;new;a": 600, "main;new;b": 800})
+        self.assert_found(diff, "regression", "b")
+        self.assertEqual(diff["renames"], [{"base": "old", "head": "new"}])
+
+    def test_another_cost_or_place_is_no_rename(self):
+        self.assert_found(self.diff({"main;old": 300}, {"main;new": 1200}), "mixed", "new", "old")
+        self.assertEqual(self.diff({"main;x;old": 600, "main;y": 600}, {"main;x": 9, "main;y": 600, "main;work;new": 600})["renames"], [])
+
+    def test_jit_code_booked_under_another_name(self):
+        def frames(*names):
+            return ";".join(f"JS:*{name} /app/a.js:{len(name)}:1" for name in names)
+        steady = {frames("main", "pack", "crc"): 700, frames("main", "index", "stem"): 400}
+        base = {**steady, frames("main", "index", "insert"): 600}
+        head = {**steady, frames("main", "index", "insert"): 100, frames("main", "index", "crc"): 510}
+        self.assert_found(self.diff(base, head), "unchanged")
+
+
+class Bases(DiffTest):
+    def test_a_slower_machine_is_cancelled_and_shown(self):
+        diff = self.diff(folded(STEADY), folded(STEADY, 1.5))
+        self.assert_found(diff, "unchanged")
+        self.assertAlmostEqual(diff["scale"], 1 / 1.5)
+        self.assertIn("(+50.0%)", diff["remarks"][0])
+
+    def test_absolute_share_and_per(self):
+        sides = folded(STEADY), folded(STEADY, 2)
+        self.assert_found(self.diff(*sides, "--basis", "share"), "unchanged")
+        self.assert_found(self.diff(*sides, "--per", "100,200"), "unchanged")
+        for args, change in ((("--basis", "absolute"), 1), (("--per", "100,400"), -0.5)):
+            (finding,) = self.diff(*sides, *args)["findings"]
+            self.assertAlmostEqual(finding["change"], change)
+
+    def test_repeated_runs_find_an_even_slowdown(self):
+        for name, times in {"b1": 1, "b2": 1.01, "b3": 0.99, "h1": 1.2, "h2": 1.21, "h3": 1.19}.items():
+            self.write(name, folded(STEADY, times))
+        args = "diff", "--base", "b1", "b2", "b3", "--head", "h1", "h2", "h3"
+        diff = self.json(*args)
+        self.assert_found(diff, "regression", "(whole program)")
+        self.assertAlmostEqual(diff["findings"][0]["change"], 0.2, places=2)
+        for output in ("html", "svg", "md"):
+            self.assertIn("whole program", self.text(*args, "--format", output))
+
+    def test_runs_that_disagree_are_noise(self):
+        for name, count in {"b1": 300, "b2": 1500, "b3": 400, "h1": 1400, "h2": 500, "h3": 1600}.items():
+            self.write(name, folded({**STEADY, "main;moody": count}))
+        self.assert_found(self.json("diff", "--base", "b1", "b2", "b3", "--head", "h1", "h2", "h3"), "unchanged")
+
+    def test_a_mostly_idle_server(self):
+        def server(times, idle):
+            return cpuprofile({((f"f{i}", "file:///app/a.js", i, 0),): 200 * times for i in range(5)}, idle)
+        diff = self.diff(server(1, 19000), server(2, 38000))
+        self.assert_found(diff, "unchanged")
+        self.assertEqual((diff["base"]["total"], function(diff, "(idle)")["base"]["self"]), (1000, 19000))
+        self.assertTrue(diff["headline"].endswith("busy 5.0% to 5.0%"))
+        self.assertIn("the load may differ", diff["remarks"][0])
+        self.assert_found(self.diff(server(1, 19000), server(2, 38000), "--basis", "rate"), "unchanged")
+        self.assertEqual(self.diff(server(1, 19000), server(3, 17000), "--basis", "rate")["verdict"], "regression")
+
+    def test_rate_needs_durations(self):
+        self.assertIn("--per", self.refused(*self.sides({}, {}), "--basis", "rate"))
+
+    def test_periods_are_not_samples(self):
+        base, head = ({**STEADY, "main;rare": count, "main;once": 1} for count in (41, 60))
+        diff = self.diff(folded(base, 1001001), folded(head, 1001001), "--min-change", "0")
+        self.assert_found(diff, "unchanged")
+        self.assertEqual(diff["base"]["samples"], STEADY_TOTAL + 42)
+
+
+class Exact(DiffTest):
+    def test_the_minimum_effect(self):
+        sides = dhat({"main;a": 100 * MIB, "main;b": 0}), dhat({"main;a": 100 * MIB, "main;b": MIB // 2})
+        self.assert_found(self.diff(*sides, "--metric", "leaked"), "unchanged")
+        for least in ("0.1%", "100KiB"):
+            diff = self.diff(*sides, "--metric", "leaked", "--min-change", least)
+            self.assert_found(diff, "regression", "b")
+            self.assertEqual((diff["basis"], diff["findings"][0]["low"], diff["findings"][0]["high"]), ("absolute", 0.005, 0.005))
+
+    def test_a_first_leak(self):
+        sides = dhat({"main;a": 0}), dhat({"main;a": 12 * MIB})
+        diff = self.diff(*sides, "--metric", "leaked", "--fail-over", "10MiB", code=1)
+        self.assertEqual((diff["findings"][0]["delta"], diff["findings"][0]["change"], diff["detectable"]), (12 * MIB, None, None))
+        self.diff(*sides, "--metric", "leaked", "--fail-over", "13MiB")
+        self.diff(*sides, "--metric", "leaked", "--fail-over", "5%", code=1)
+        self.assert_found(self.diff(*reversed(sides), "--metric", "leaked"), "improvement", "a")
+        self.assert_found(self.diff(sides[0], sides[0], "--metric", "leaked"), "unchanged")
+
+    def test_many_small_changes_add_up(self):
+        base = {f"root{i}": MIB for i in range(200)}
+        diff = self.diff(dhat(base), dhat(dict.fromkeys(base, 2 * MIB)), "--metric", "leaked", "--fail-over", "90%", code=1)
+        self.assert_found(diff, "regression", "(whole program)")
+
+
+class Gate(DiffTest):
+    def test_exit_codes(self):
+        sides = self.sides({"main;a": 200}, {"main;a": 900})
+        done = self.run_program(*sides, "--fail-over", "5%", "-o", "out.json", code=1)
+        self.assertTrue((self.dir / "out.json").exists())
+        self.assertIn(b"Slower by 10.0%", done.stdout + done.stderr)
+        self.assertIn(b"The gate failed", done.stdout + done.stderr)
+        self.json(*sides, "--fail-over", "11%")
+        self.json("diff", "head", "base", "--fail-over", "0")
+
+    def test_a_gate_finer_than_the_noise(self):
+        self.assert_found(self.diff({}, {}, "--fail-over", "5%"), "unchanged")
+        diff = self.diff({}, {}, "--fail-over", "0.6%")
+        self.assert_found(diff, "inconclusive")
+        self.assertRegex(" ".join(diff["remarks"]), r"--fail-inconclusive.*About \d+ such runs a side")
+        self.diff({}, {}, "--fail-over", "0.6%", "--fail-inconclusive", code=1)
+
+    def test_too_few_samples(self):
+        self.assert_found(self.diff("m;a 5\nm;b 7\n", "m;a 9\nm;b 4\n"), "inconclusive")
+
+    def test_lost_symbols_are_no_improvement(self):
+        diff = self.diff({"main;lib_a": 900, "main;lib_b": 900}, {"main;[unknown]": 1700}, "--fail-over", "1%")
+        self.assert_found(diff, "inconclusive")
+        self.assertIn("symbols are missing in head", diff["headline"])
+        self.assertEqual((diff["base"]["unresolved_leaves"], diff["head"]["unresolved_leaves"]), (0, 0.2))
+
+    def test_different_programs(self):
+        self.assertIn("different programs", self.diff("x;a 900\nx;b 300\n", "y;c 2000\ny;d;e 50\n")["remarks"][0])
+
+    def test_no_shared_metric(self):
+        self.assertRegex(self.refused(*self.sides({}, dhat({"main": 1}))), "base .* has samples and head .* has .*leaked")
+
+    def test_bad_options(self):
+        sides = self.sides({}, {})
+        for args in (("--fail-over", "5"), ("--fail-over", "-1%"), ("--fail-over", "1MiB"), ("--min-change", "x"),
+                     ("--per", "5"), ("--per", "0,1"), ("--per", "1,1", "--basis", "rate"), ("--report-url", "javascript:1")):
+            self.assertIn(args[0], self.refused(*sides, *args))
+
+
+class Outputs(DiffTest):
+    def test_two_counts(self):
+        sides = self.sides("m;a 10\nm;f 0xab 4\nm;f 0xcd 6\n", "m;a 30\nm;new 10\n")
+        lines = self.text(*sides, "--format", "folded", "-n", "-s").splitlines()
+        self.assertEqual(sorted(lines), ["m;a 20 30", "m;f 0x... 20 0", "m;new 0 10"])
+
+    def test_outputs_read_back(self):
+        sides = self.sides({"main;a": 200, "main;gone": 300}, {"main;a": 1900})
+        self.run_program(*sides, "-o", "d.folded", "-o", "d.html")
+        self.assertIn("main;gone 300 0\n", (self.dir / "d.folded").read_text())
+        for name in ("d.folded", "d.html"):
+            self.assertEqual(self.json("diff", name)["findings"], self.json(*sides)["findings"])
