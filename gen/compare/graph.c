@@ -119,10 +119,3 @@ fr_status fr_graph_new(fr_graph *out, fr_arena *arena, const fr_profile *profile
     fr_free(self.functions);
     return status;
 }
-
-fr_status fr_graph_list_nodes(fr_graph *graph, fr_arena *arena, const fr_profile *profile)
-{
-    if (graph->nodes.at)
-        return FR_OK;
-    return fr_groups_new(&graph->nodes, arena, graph->call_of, profile->nodes.count, graph->call_count);
-}

@@ -33,9 +33,8 @@ typedef struct {
     uint32_t *call_of; /* for each node */
     uint8_t *flags;    /* for each node */
     fr_groups calls_to, calls_from;
-    fr_groups nodes; /* by call; empty until fr_graph_list_nodes */
+    fr_groups nodes; /* by call; empty until it is needed */
 } fr_graph;
 
 /* `same_as` maps each of the profile's functions to the one that stands for it. */
 fr_status fr_graph_new(fr_graph *out, fr_arena *arena, const fr_profile *profile, const uint32_t *same_as);
-fr_status fr_graph_list_nodes(fr_graph *graph, fr_arena *arena, const fr_profile *profile);

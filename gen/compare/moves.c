@@ -12,6 +12,8 @@ static const double NOTABLE = 2;
 static const double CLEAR = 3;
 /* A call is stray when one side has no more than this part of the other's cost in it. */
 static const double STRAY = 0.15;
+/* Changes are of like size from this ratio. */
+static const double CLOSE = 0.7;
 
 /* Self cost that changed: that of a stray call, or the rest of a function's. */
 typedef struct {
@@ -19,6 +21,8 @@ typedef struct {
     uint32_t call;                /* FR_NONE for the rest */
     uint32_t callers[CALLERS_UP]; /* where it changed, innermost first */
     bool stray;
+    bool halved; /* one side has at most half of the other's cost */
+    bool misplaced;
     fr_pair cost; /* with all that joined it */
     bool joined;
     uint32_t host; /* the part that it joined, or its own number */
@@ -27,6 +31,7 @@ typedef struct {
 typedef struct {
     fr_study *study;
     FR_VEC(part) parts;
+    uint32_t *main_caller; /* for each function */
 } mover;
 
 /* The size of a change against counting noise, or against the smallest effect that matters. */
@@ -44,26 +49,54 @@ static bool is_stray(fr_pair cost)
     return fr_smaller(cost) <= STRAY * fr_larger(cost);
 }
 
-static uint32_t main_caller(const fr_study *study, uint32_t function)
+static bool is_halved(fr_pair cost)
+{
+    return fr_smaller(cost) <= fr_larger(cost) / 2;
+}
+
+/* The caller under which a function costs the most, judging first by what both sides agree on. */
+static uint32_t find_main_caller(const fr_study *study, uint32_t function)
 {
     uint32_t best = study->graph->root;
     double most = 0;
     FR_EACH_IN_GROUP (call, study->graph->calls_to, function) {
         fr_pair cost = study->calls[*call].total;
-        if (cost.base + cost.head > most) {
-            most = cost.base + cost.head;
+        double weight = fr_smaller(cost) + fr_larger(cost) / 16;
+        if (weight > most) {
+            most = weight;
             best = study->graph->caller[*call];
         }
     }
     return best;
 }
 
+/* V8's own profiler follows code as it moves. A map of addresses does not. */
+static bool may_be_misnamed(const fr_study *study, uint32_t function)
+{
+    return fr_is_jit(study, function) &&
+           study->profile->frames.at[fr_study_function(study, function)->frame].style != FR_STYLE_SCRIPT;
+}
+
 static fr_status add_part(mover *self, uint32_t function, uint32_t call, uint32_t caller, fr_pair cost)
 {
-    part added = {function, call, {caller}, is_stray(cost), cost};
+    const fr_study *study = self->study;
+    part added = {function, call, {caller}, is_stray(cost), .cost = cost};
+    added.misplaced = call != FR_NONE && study->misplaced[call];
+    added.halved = is_halved(cost);
     for (size_t i = 1; i < CALLERS_UP; i++)
-        added.callers[i] = main_caller(self->study, added.callers[i - 1]);
+        added.callers[i] = self->main_caller[added.callers[i - 1]];
     return FR_PUSH(self->parts, added);
+}
+
+/* Whether a call's change may have a cause of its own. A sample taken before a function has set up its frame
+ * shows it under its caller's caller, and that is no other place. */
+static bool stands_apart(const fr_study *study, uint32_t call, uint32_t usual_caller, uint32_t its_caller)
+{
+    fr_pair cost = study->calls[call].self;
+    uint32_t caller = study->graph->caller[call];
+    if (deviations(study, cost) < CLEAR || (study->jit && (caller == usual_caller || caller == its_caller)))
+        return false;
+    return is_stray(cost) || study->misplaced[call];
 }
 
 static fr_status split_function(mover *self, uint32_t function)
@@ -71,12 +104,13 @@ static fr_status split_function(mover *self, uint32_t function)
     const fr_study *study = self->study;
     const fr_graph *graph = study->graph;
     fr_pair rest = study->functions[function].self;
+    uint32_t usual_caller = self->main_caller[function];
     uint32_t caller[2] = {graph->root, graph->root}; /* under which the rest fell, and rose, the most */
     double most[2] = {0, 0};
     FR_EACH_IN_GROUP (call, graph->calls_to, function) {
         fr_pair cost = study->calls[*call].self;
         int rose = fr_delta(cost) > 0;
-        if (is_stray(cost) && deviations(study, cost) >= CLEAR) {
+        if (stands_apart(study, *call, usual_caller, self->main_caller[usual_caller])) {
             FR_TRY(add_part(self, function, *call, graph->caller[*call], cost));
             rest = fr_pair_minus(rest, cost);
         } else if (fabs(fr_delta(cost)) > most[rose]) {
@@ -95,9 +129,35 @@ static int compare_changes(const void *context, uint32_t a, uint32_t b)
     return FR_ORDER(fabs(fr_delta(parts[b].cost)), fabs(fr_delta(parts[a].cost)));
 }
 
+/* A wrong name in one run of several already shows as spread between the runs. Its mean is no move. */
+static fr_status drop_odd_runs(mover *self)
+{
+    fr_study *study = self->study;
+    size_t kept = 0;
+    for (size_t i = 0; i < self->parts.count; i++) {
+        const part *one = &self->parts.at[i];
+        fr_measure measure = {0};
+        if (one->misplaced)
+            FR_TRY(fr_measure_call(&measure, study, one->call));
+        if (pow(fr_delta(one->cost), 2) >= 2 * measure.variance)
+            self->parts.at[kept++] = *one;
+    }
+    self->parts.count = kept;
+    return FR_OK;
+}
+
 static fr_status list_parts(mover *self)
 {
     fr_study *study = self->study;
+    FR_TRY(FR_ARENA_NEW(&study->arena, self->main_caller, study->graph->function_count));
+    for (uint32_t function = 0; function < study->graph->function_count; function++)
+        self->main_caller[function] = find_main_caller(study, function);
+    FR_TRY(FR_ARENA_NEW(&study->arena, study->misplaced, study->graph->call_count));
+    for (uint32_t call = 0; call < study->graph->call_count && study->jit; call++) {
+        uint32_t callee = study->graph->callee[call];
+        study->misplaced[call] =
+            study->graph->caller[call] != self->main_caller[callee] && may_be_misnamed(study, callee);
+    }
     for (uint32_t function = 0; function < study->graph->root; function++) {
         if (fr_larger(study->functions[function].self) > study->min_effect / 4)
             FR_TRY(split_function(self, function));
@@ -106,87 +166,100 @@ static fr_status list_parts(mover *self)
     FR_TRY(fr_sort_order(&order, &study->arena, self->parts.count, compare_changes, self->parts.at));
     FR_TRY(fr_permute(self->parts.at, sizeof *self->parts.at, order, self->parts.count));
     self->parts.count = FR_MIN(self->parts.count, MOST_PARTS);
+    if (study->profile->runs.count > 2)
+        FR_TRY(drop_odd_runs(self));
     for (uint32_t i = 0; i < self->parts.count; i++)
         self->parts.at[i].host = i;
     return FR_OK;
 }
 
-/* Whether `callee` can have been inlined into `caller`. A compiler that inlines across several calls leaves
- * none of them behind; a JIT does it for only part of a run. */
-static bool may_inline(const fr_study *study, const part *callee, const part *caller)
+/* Whether `callee` can have been inlined into `caller`. Inlining across several calls leaves none of them
+ * behind, unless it holds for only `part_of_run`. */
+static bool may_inline(const fr_study *study, const part *callee, const part *caller, bool part_of_run)
 {
     for (size_t i = 0; i < CALLERS_UP; i++) {
         if (callee->callers[i] == caller->function)
             return true;
-        if (!study->jit && !(callee->stray && is_stray(study->functions[callee->callers[i]].total)))
+        if (!part_of_run && !(callee->halved && is_halved(study->functions[callee->callers[i]].total)))
             return false;
     }
     return false;
 }
 
-/* Whether a stray call names a function that the other side knows well, but elsewhere. */
-static bool is_misplaced(const fr_study *study, const part *one)
-{
-    return one->stray && !is_stray(study->functions[one->function].total);
-}
-
-static bool are_neighbours(const fr_study *study, const part *a, const part *b)
-{
-    return a->callers[0] == b->callers[0] || (is_misplaced(study, a) && a->callers[1] == b->callers[0]) ||
-           (is_misplaced(study, b) && b->callers[1] == a->callers[0]);
-}
+/* Two opposite changes. */
+typedef struct {
+    const part *large, *small;
+    double ratio; /* of the small change to the large one */
+    bool cancels; /* their sum is within noise */
+    bool clear;   /* the small one is no noise itself */
+} pairing;
 
 /* JIT code runs on its own before it is inlined, so what one side never shows is most likely new. */
-static bool seems_new(const fr_study *study, const part *callee, const part *caller, double ratio)
+static bool is_inlining(const fr_study *study, const pairing *pair, const part *callee, const part *caller)
 {
-    return study->jit && fr_is_one_sided(study, callee->function) &&
-           (callee->callers[0] != caller->function || ratio < 0.7);
+    if (!may_inline(study, callee, caller, study->jit && !callee->halved) ||
+        (caller->misplaced && pair->ratio < CLOSE))
+        return false;
+    if (study->jit && fr_is_one_sided(study, callee->function) &&
+        (callee->callers[0] != caller->function || (callee == pair->large && pair->ratio < CLOSE)))
+        return false;
+    return pair->cancels ||
+           (pair->clear && (callee->stray || caller->stray || (study->jit && pair->ratio >= 0.4)));
 }
 
-/* Above 0 if two opposite changes can be one move; higher is likelier. `large` changed more. */
+/* Whether one took the other's place under the same caller. */
+static bool is_swap(const fr_study *study, const pairing *pair)
+{
+    const part *large = pair->large;
+    const part *small = pair->small;
+    if (large->callers[0] != small->callers[0])
+        return false;
+    if (large->misplaced || small->misplaced)
+        return pair->cancels || pair->clear;
+    return pair->cancels && (study->jit ? large->halved && small->halved && (large->stray || small->stray)
+                                        : large->stray && small->stray);
+}
+
+/* A misnamed frame may stand below the function whose code it is. */
+static bool is_swap_below(const pairing *pair, const part *misnamed, const part *other)
+{
+    return misnamed->misplaced && misnamed->callers[1] == other->callers[0] && other->halved &&
+           pair->cancels && pair->ratio >= CLOSE;
+}
+
+/* Above 0 if two changes can be one move; higher is likelier. */
 static double as_move(const fr_study *study, const part *large, const part *small)
 {
-    double ratio = -fr_delta(small->cost) / fr_delta(large->cost);
-    if (!(ratio > 0))
+    pairing pair = {large, small, -fr_delta(small->cost) / fr_delta(large->cost)};
+    if (!(pair.ratio > 0 && pair.ratio <= 1))
         return 0;
-    fr_pair both = large->cost;
-    fr_pair_add(&both, small->cost);
-    double noise = fr_model_variance(study, large->cost) + fr_model_variance(study, small->cost);
-    bool cancels = ratio >= 0.5 && fabs(fr_delta(both)) <= fmax(CLEAR * sqrt(noise), study->min_effect / 2);
-    bool clear = deviations(study, small->cost) >= CLEAR;
-    bool any_stray = large->stray || small->stray;
-    bool misplaced = study->jit && (is_misplaced(study, large) || is_misplaced(study, small));
-
-    bool possible = false;
-    if ((may_inline(study, large, small) && !seems_new(study, large, small, ratio)) ||
-        (may_inline(study, small, large) && !seems_new(study, small, large, 1)))
-        possible = cancels || (clear && (any_stray || (study->jit && ratio >= 0.4)));
-    else if (study->jit)
-        possible = are_neighbours(study, large, small) &&
-                   ((any_stray && cancels) || (misplaced && clear && ratio >= 0.4));
-    else
-        possible = large->callers[0] == small->callers[0] && cancels && large->stray && small->stray;
-    if (!possible)
-        return large->function == small->function ? ratio / 4 : 0;
+    double size = fabs(fr_delta(small->cost));
+    double noise = fr_model_variance(study, small->cost);
+    double allowed = CLEAR * sqrt(noise + fr_model_variance(study, large->cost));
+    pair.clear = deviations(study, small->cost) >= CLEAR && size >= NOTABLE * sqrt(noise);
+    pair.cancels = pair.ratio >= (pair.clear ? 0.5 : CLOSE) &&
+                   fabs(fr_delta(large->cost)) - size <= fmax(allowed, study->min_effect / 2);
     /* Large moves go first, so that noise does not take their halves. */
-    return (ratio + cancels + 0.25 * misplaced) * sqrt(fabs(fr_delta(small->cost)));
+    double rating = (pair.ratio + pair.cancels) * sqrt(size);
+    if (is_swap(study, &pair))
+        return rating * (large->misplaced || small->misplaced ? 1.2 : 1);
+    if (is_inlining(study, &pair, large, small) || is_inlining(study, &pair, small, large))
+        return rating *
+               (large->callers[0] == small->function || small->callers[0] == large->function ? 1 : 0.7);
+    if (is_swap_below(&pair, large, small) || is_swap_below(&pair, small, large))
+        return rating * 0.8;
+    return large->function == small->function ? pair.ratio / 4 : 0;
 }
 
 /* A function that is inlined for part of a run changes in its own frame and in its caller's alike. */
 static double as_one_change(const fr_study *study, const part *callee, const part *caller)
 {
     double ratio = fr_delta(callee->cost) / fr_delta(caller->cost);
-    if (ratio < 1.0 / 3 || !may_inline(study, callee, caller) || !fr_is_jit(study, callee->function) ||
-        !fr_is_jit(study, caller->function) || is_misplaced(study, callee) ||
-        deviations(study, caller->cost) < CLEAR ||
+    if (ratio < 1.0 / 3 || !may_inline(study, callee, caller, true) || !fr_is_jit(study, callee->function) ||
+        !fr_is_jit(study, caller->function) || callee->misplaced || deviations(study, caller->cost) < CLEAR ||
         !fr_is_significant(study, callee->cost, fr_model_variance(study, callee->cost)))
         return 0;
     return fabs(fr_delta(callee->cost));
-}
-
-static double as_move_into_larger(const fr_study *study, const part *host, const part *guest)
-{
-    return fabs(fr_delta(host->cost)) >= fabs(fr_delta(guest->cost)) ? as_move(study, host, guest) : 0;
 }
 
 /* Once a move cancels, what is left of it is noise and explains nothing more. */
@@ -269,7 +342,7 @@ static fr_status assign_pools(mover *self)
 static fr_status pool_moves(mover *self)
 {
     FR_TRY(list_parts(self));
-    while (join_best(self, as_move_into_larger))
+    while (join_best(self, as_move))
         continue;
     while (self->study->jit && join_best(self, as_one_change))
         continue;

@@ -17,7 +17,9 @@ typedef struct {
 } usual_spread;
 
 static const usual_spread COMPILED = {0.02, 0.015, 0.045, 0.01};
-static const usual_spread JUST_IN_TIME = {0.03, 0.06, 0.11, 0.012};
+static const usual_spread JUST_IN_TIME = {0.03, 0.06, 0.125, 0.012};
+/* Those allow for the few functions that stray most. The others stray by this part of that. */
+static const double COMMON_PART = 0.45;
 static const double SHORT_RUN_SECONDS = 10;
 static const double FEW_SAMPLES = 20000;
 static const double USUAL_SAMPLES_PER_SECOND = 1000;
@@ -79,6 +81,7 @@ static void set_spread(fr_study *study)
     double seen = study->seen_spread * study->seen_spread;
     double of_scale = study->diff->basis == FR_BASIS_SCALED ? study->speed_variance : 0;
     study->spread = sqrt(FR_MAX(repeated, seen) + of_scale);
+    study->common_spread = sqrt(FR_MAX(repeated * COMMON_PART * COMMON_PART, seen) + of_scale);
     study->single_spread = sqrt(FR_MAX(single, seen) + of_scale);
     const fr_side_facts *sides = study->diff->sides;
     double samples = fmin(sides[0].samples * sides[0].runs, sides[1].samples * sides[1].runs);
@@ -149,9 +152,13 @@ double fr_counting_variance(const fr_study *study, fr_pair cost)
     return deviance > 1 ? fmax(pooled, fr_delta(cost) * fr_delta(cost) / deviance) : pooled;
 }
 
+/* Most functions stray little and a few a lot, which is seldom on top of bad luck in counting. */
 double fr_model_variance(const fr_study *study, fr_pair cost)
 {
-    return fr_counting_variance(study, cost) + study->spread * study->spread * cost.base * cost.head;
+    double counting = fr_counting_variance(study, cost);
+    double square = cost.base * cost.head;
+    return fmax(counting + pow(study->common_spread, 2) * square,
+                counting / 4 + pow(study->spread, 2) * square);
 }
 
 double fr_inlining_variance(const fr_study *study, uint32_t function)

@@ -6,7 +6,8 @@
 
 enum { MOST_FINDINGS = 100, MOST_ROUNDS = 12, VISITS_PER_NODE = 16, LEAST_VISITS = 1 << 22 };
 static const double INTERVAL_DEVIATIONS = 1.96; /* 95% */
-static const double HOUSEKEEPING_FLOORS = 2.5;
+/* How many times the noise floor a change must be where it is often false. */
+static const double DOUBTFUL_FLOORS = 2.5;
 
 typedef struct {
     fr_study *study;
@@ -101,9 +102,10 @@ static fr_status list_spans(searcher *self, const fr_suspect *suspect)
 
 /* Whether the suspect's leaves lost elsewhere what they gained here: the same work under other callers, as
  * when a wrapper is added, a caller is inlined or unwinding fails. */
-static bool only_moved(searcher *self, double delta)
+static bool only_moved(searcher *self, fr_pair cost)
 {
     const fr_study *study = self->study;
+    double delta = fr_delta(cost);
     double sign = delta > 0 ? 1 : -1;
     memset(self->inside, 0, study->pool_count * sizeof *self->inside);
     for (size_t i = 0; i < self->spans.count; i++) {
@@ -116,7 +118,10 @@ static bool only_moved(searcher *self, double delta)
         double lost_outside = self->inside[pool] - sign * fr_delta(self->pools[pool]);
         cancelled += fmax(fmin(self->inside[pool], lost_outside), 0);
     }
-    return cancelled >= (study->exact ? 0.9 : 0.5) * fabs(delta);
+    if (study->exact)
+        return cancelled >= 0.9 * fabs(delta);
+    *(delta > 0 ? &cost.base : &cost.head) += study->jit ? cancelled : 0;
+    return cancelled >= 0.5 * fabs(delta) || !fr_is_significant(study, cost, fr_model_variance(study, cost));
 }
 
 static void claim(searcher *self, uint8_t mark)
@@ -170,15 +175,31 @@ static bool is_housekeeping(const fr_study *study, const fr_finding *finding, fr
 {
     fr_category category = fr_study_function(study, finding->function)->category;
     return category != FR_CATEGORY_APPLICATION && category != FR_CATEGORY_LIBRARY &&
-           fabs(fr_delta(cost)) < HOUSEKEEPING_FLOORS * study->noise_floor;
+           fabs(fr_delta(cost)) < DOUBTFUL_FLOORS * study->noise_floor;
+}
+
+/* A small change in JIT code that stands in an odd place is more often a wrong name than a new call. */
+static bool may_be_wrong_name(const fr_study *study, const fr_suspect *suspect)
+{
+    size_t count = 0;
+    const uint32_t *calls = calls_of(study, suspect, &count);
+    double delta = fr_delta(suspect->cost);
+    double misplaced = 0;
+    for (size_t i = 0; i < count; i++) {
+        const fr_tally *tally = &study->calls[calls[i]];
+        if (study->misplaced[calls[i]])
+            misplaced += fr_delta(suspect->scope == FR_SCOPE_POOL ? tally->self : tally->total);
+    }
+    return misplaced / delta >= 0.5 && fabs(delta) < DOUBTFUL_FLOORS * study->noise_floor;
 }
 
 static fr_status try_suspect(searcher *self, const fr_suspect *suspect, bool *found)
 {
     fr_study *study = self->study;
+    if (may_be_wrong_name(study, suspect))
+        return FR_OK;
     FR_TRY(list_spans(self, suspect));
-    if (self->spans.count == 0 ||
-        (suspect->scope != FR_SCOPE_POOL && only_moved(self, fr_delta(suspect->cost))))
+    if (self->spans.count == 0 || (suspect->scope != FR_SCOPE_POOL && only_moved(self, suspect->cost)))
         return FR_OK;
     fr_measure measure;
     FR_TRY(
@@ -203,13 +224,12 @@ static fr_status try_suspect(searcher *self, const fr_suspect *suspect, bool *fo
 static fr_status search_round(searcher *self, bool *found)
 {
     fr_study *study = self->study;
-    fr_ground *ground = study->ground;
+
     uint32_t *order = NULL;
     FR_TRY(list_suspects(self));
     if (self->suspects.count == 0)
         return FR_OK;
-    FR_TRY(fr_graph_list_nodes(study->graph, study->graph == &ground->graph ? &ground->arena : &study->arena,
-                               study->profile));
+    FR_TRY(fr_list_call_nodes(study));
     FR_TRY(fr_sort_order(&order, &study->arena, self->suspects.count, compare_suspects, self->suspects.at));
     memset(self->stale, 0, study->graph->call_count * sizeof *self->stale);
     for (size_t i = 0; i < self->suspects.count; i++) {

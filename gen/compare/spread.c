@@ -173,6 +173,19 @@ fr_status fr_measure_spans(fr_measure *out, fr_study *study, const fr_span *span
     return FR_OK;
 }
 
+fr_status fr_measure_call(fr_measure *out, fr_study *study, uint32_t call)
+{
+    fr_span *spans = NULL;
+    size_t count = 0;
+    FR_TRY(fr_list_call_nodes(study));
+    FR_TRY(FR_NEW(spans, study->graph->nodes.start[call + 1] - study->graph->nodes.start[call]));
+    FR_EACH_IN_GROUP (node, study->graph->nodes, call)
+        spans[count++] = (fr_span){*node, *node + 1};
+    fr_status status = fr_measure_spans(out, study, spans, count, 0);
+    fr_free(spans);
+    return status;
+}
+
 /* The logarithm of what a run's functions mostly cost: per second if it is live, and otherwise in all. Where
  * a sample has no length, the time that the run took tells it, so that sampling faster is not slower. */
 static double log_speed(const fr_study *study, uint32_t index)

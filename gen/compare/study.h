@@ -103,6 +103,7 @@ typedef struct {
     double speed_variance; /* of its logarithm */
     double seen_spread; /* how far functions stray from that beyond counting noise, relative to their cost */
     double spread;      /* what the test allows for */
+    double common_spread; /* the same for most functions */
     double single_spread; /* the same for one run against one */
     double threshold;     /* in standard deviations */
     double min_effect;
@@ -114,6 +115,7 @@ typedef struct {
     uint32_t *pool_of;       /* for each call */
     uint32_t *pool_function; /* for each pool: who is blamed */
     fr_groups pool_calls;
+    bool *misplaced; /* for each call: JIT code away from its usual caller, maybe other code under its name */
 
     /* From fr_check_symbols. */
     bool symbols_lost;
@@ -167,6 +169,8 @@ double fr_unit_seconds(fr_str unit);
 
 /* tally.c */
 fr_status fr_tally_costs(fr_study *study);
+/* Fills in graph->nodes, which only some comparisons need. */
+fr_status fr_list_call_nodes(fr_study *study);
 /* Puts the tallies on a new scale. */
 void fr_tally_rescale(fr_study *study, double scale);
 fr_pair fr_span_cost(const fr_study *study, fr_span span);
@@ -199,6 +203,8 @@ typedef struct {
  * variance to assume beside the model's. */
 fr_status fr_measure_spans(fr_measure *out, fr_study *study, const fr_span *spans, size_t count,
                            double extra);
+/* The same for the self cost of a call. */
+fr_status fr_measure_call(fr_measure *out, fr_study *study, uint32_t call);
 /* Tests whether repeated runs differ in speed as a whole. `cost` is what that applies to in base. */
 fr_measure fr_measure_speed(const fr_study *study, double cost);
 

@@ -57,6 +57,16 @@ fr_status fr_tally_costs(fr_study *study)
     return FR_OK;
 }
 
+fr_status fr_list_call_nodes(fr_study *study)
+{
+    fr_graph *graph = study->graph;
+    fr_arena *arena = graph == &study->ground->graph ? &study->ground->arena : &study->arena;
+    if (graph->nodes.at)
+        return FR_OK;
+    return fr_groups_new(&graph->nodes, arena, graph->call_of, study->profile->nodes.count,
+                         graph->call_count);
+}
+
 static void scale_head(fr_tally *tallies, size_t count, double scale)
 {
     for (size_t i = 0; i < count; i++) {
