@@ -57,18 +57,28 @@ static size_t shared_tail(fr_str a, fr_str b)
     return names;
 }
 
-static void join_if_apart(file_table *table, const uint32_t *group, size_t count)
+/* Joins the paths that have no partner yet, or all of them, if no run holds two. */
+static bool join_if_apart(file_table *table, const uint32_t *group, size_t count, bool all)
 {
     fr_run_set seen = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (seen & table->runs[group[i]])
-            return;
-        seen |= table->runs[group[i]];
+    uint32_t first = FR_NONE;
+    for (int joining = 0; joining < 2; joining++) {
+        for (size_t i = 0; i < count; i++) {
+            fr_run_set *runs = &table->runs[group[i]];
+            if (*runs == 0 || (!all && fr_on_both_sides(*runs)))
+                continue;
+            if (joining) {
+                table->same_as[group[i]] = first;
+                *runs = group[i] == first ? seen : 0;
+            } else if (seen & *runs) {
+                return false;
+            } else {
+                first = seen ? first : group[i];
+                seen |= *runs;
+            }
+        }
     }
-    for (size_t i = 0; i < count; i++) {
-        table->same_as[group[i]] = group[0];
-        table->runs[group[i]] = i == 0 ? seen : 0;
-    }
+    return true;
 }
 
 static fr_status pair_paths(file_table *table, fr_arena *scratch)
@@ -84,8 +94,8 @@ static fr_status pair_paths(file_table *table, fr_arena *scratch)
         for (size_t start = 0, end = 1; start < count; start = end++) {
             while (end < count && with_previous[end] >= tail)
                 end++;
-            if (end - start > 1)
-                join_if_apart(table, table->order + start, end - start);
+            if (end - start > 1 && !join_if_apart(table, table->order + start, end - start, true))
+                join_if_apart(table, table->order + start, end - start, false);
         }
     }
     return FR_OK;
@@ -105,8 +115,10 @@ static fr_status match_files(fr_matcher *matcher, file_table *table)
     for (uint32_t i = 0; i < matcher->count; i++)
         table->runs[matcher->file[i]] |= matcher->own_runs[i];
     FR_TRY(pair_paths(table, matcher->scratch));
-    for (uint32_t i = 0; i < matcher->count; i++)
-        matcher->file[i] = table->same_as[matcher->file[i]];
+    for (uint32_t i = 0; i < matcher->count; i++) {
+        while (table->same_as[matcher->file[i]] != matcher->file[i])
+            matcher->file[i] = table->same_as[matcher->file[i]];
+    }
     return FR_OK;
 }
 

@@ -97,12 +97,14 @@ static double find_spread(const election *self, double centre)
     double high = self->vote_count >= VOTERS_FOR_SPREAD ? 1 : 0;
     for (int step = 0; step < 12; step++) {
         double spread = (low + high) / 2;
-        size_t near = 0;
+        double balance = 0;
         for (size_t i = 0; i < self->vote_count; i++) {
             const vote *one = &self->votes[i];
-            near += fabs(one->log_ratio - centre) <= MEDIAN_DEVIATION * sqrt(one->variance + spread * spread);
+            bool near =
+                fabs(one->log_ratio - centre) <= MEDIAN_DEVIATION * sqrt(one->variance + spread * spread);
+            balance += near ? one->weight : -one->weight;
         }
-        *(2 * near >= self->vote_count ? &high : &low) = spread;
+        *(balance >= 0 ? &high : &low) = spread;
     }
     return low;
 }

@@ -4,7 +4,13 @@
 #include "base/sort.h"
 #include "compare/study.h"
 
-enum { MOST_FINDINGS = 100, MOST_ROUNDS = 12, VISITS_PER_NODE = 16, LEAST_VISITS = 1 << 22 };
+enum {
+    MOST_FINDINGS = 100,
+    MOST_ROUNDS = 12,
+    MOST_STEPS_DOWN = 32,
+    VISITS_PER_NODE = 16,
+    LEAST_VISITS = 1 << 22
+};
 static const double INTERVAL_DEVIATIONS = 1.96; /* 95% */
 /* How many times the noise floor a change must be where it is often false. */
 static const double DOUBTFUL_FLOORS = 2.5;
@@ -16,6 +22,8 @@ typedef struct {
     bool *stale;     /* for each call: whether a finding of this round took some of its cost */
     uint8_t *walked; /* for each node: the last round in which it and its callers were made stale */
     uint8_t round;
+    bool splitting; /* whether a suspect gives way to several changes within it */
+    bool gave_way;
     size_t visits_left; /* bounds the work on deep trees, where every caller is a suspect */
     FR_VEC(fr_suspect) suspects;
     FR_VEC(fr_span) spans;
@@ -193,11 +201,45 @@ static bool may_be_wrong_name(const fr_study *study, const fr_suspect *suspect)
     return misplaced / delta >= 0.5 && fabs(delta) < DOUBTFUL_FLOORS * study->noise_floor;
 }
 
+/* Whether a few callees hold a function's change, each beyond noise, while the rest of it stayed as it was.
+ * Then they are the causes, and their sum only looks like a better one. */
+static bool splits_up(const fr_study *study, const fr_suspect *suspect)
+{
+    const fr_graph *graph = study->graph;
+    double delta = fr_delta(suspect->cost);
+    if (suspect->scope == FR_SCOPE_POOL)
+        return false;
+    uint32_t function = suspect->scope == FR_SCOPE_CALL ? graph->callee[suspect->id] : suspect->id;
+    for (int step = 0; step < MOST_STEPS_DOWN; step++) {
+        fr_pair changed = {0};
+        size_t count = 0;
+        uint32_t caller = function;
+        FR_EACH_IN_GROUP (call, graph->calls_from, caller) {
+            fr_pair cost = study->calls[*call].total;
+            if (fr_delta(cost) * delta > 0 &&
+                fr_is_significant(study, cost, fr_model_variance(study, cost))) {
+                fr_pair_add(&changed, cost);
+                function = graph->callee[*call];
+                count++;
+            }
+        }
+        if (fr_delta(changed) / delta < 0.75)
+            return false;
+        if (count > 1)
+            return fr_smaller(changed) < 0.6 * fr_smaller(suspect->cost);
+    }
+    return false;
+}
+
 static fr_status try_suspect(searcher *self, const fr_suspect *suspect, bool *found)
 {
     fr_study *study = self->study;
     if (may_be_wrong_name(study, suspect))
         return FR_OK;
+    if (self->splitting && splits_up(study, suspect)) {
+        self->gave_way = true;
+        return FR_OK;
+    }
     FR_TRY(list_spans(self, suspect));
     if (self->spans.count == 0 || (suspect->scope != FR_SCOPE_POOL && only_moved(self, suspect->cost)))
         return FR_OK;
@@ -309,8 +351,12 @@ static fr_status search(searcher *self)
     FR_TRY(FR_ARENA_NEW(&study->arena, self->inside, study->pool_count));
     FR_TRY(FR_ARENA_NEW(&study->arena, self->stale, study->graph->call_count));
     for (bool found = true; found && self->round++ < MOST_ROUNDS;) {
-        found = false;
+        found = self->gave_way = false;
         FR_TRY(search_round(self, &found));
+        if (!found && self->gave_way) {
+            self->splitting = false;
+            found = true;
+        }
     }
     uint8_t rest = 0;
     FR_TRY(test_the_rest(self, &rest));
@@ -319,7 +365,8 @@ static fr_status search(searcher *self)
 
 fr_status fr_search_findings(fr_study *study)
 {
-    searcher self = {study, .visits_left = LEAST_VISITS + VISITS_PER_NODE * study->profile->nodes.count};
+    searcher self = {study, .splitting = true,
+                     .visits_left = LEAST_VISITS + VISITS_PER_NODE * study->profile->nodes.count};
     fr_status status = search(&self);
     fr_free(self.suspects.at);
     fr_free(self.spans.at);

@@ -8,6 +8,9 @@ static const double LARGEST_BURST = 0.15;
 /* Sixteen slices measure counting noise only roughly, so this much of it is taken off their variance. */
 static const double SLICE_ALLOWANCE = 1.6;
 
+/* A few bursts say little about how many there might have been. */
+static const double UNSEEN_BURSTS = 1.5;
+
 /* For a change in speed as a whole, which has one test of its own. */
 static const double SPEED_DEVIATIONS = 3.1;
 static const double LEAST_SPEED_SPREAD = 0.015;
@@ -102,7 +105,7 @@ static double burst_variance(const fr_study *study, const fr_run_facts *run, con
         steps / 2 * FR_SLICES / (FR_SLICES - 1) - SLICE_ALLOWANCE * own->cost * study->sample[side];
     if (!study->live)
         variance = FR_MIN(variance, LARGEST_BURST * run->total * study->sample[side]);
-    return FR_MAX(variance, 0);
+    return FR_MAX(variance, 0) * (study->live ? UNSEEN_BURSTS : 1);
 }
 
 /* On base's scale. */

@@ -114,9 +114,11 @@ static void add_link(fr_page *page, size_t line_start, const char *words, fr_str
     bool may_hold_entity = fr_str_has(url, ";");
     fr_buffer_printf(&page->text, "[%s](", words);
     for (size_t i = 0; i < url.size; i++) {
-        if (url.at[i] == '(' || url.at[i] == ')' || (url.at[i] == '&' && may_hold_entity))
+        if (url.at[i] == '(' || url.at[i] == ')')
             fr_buffer_char(&page->text, '\\');
         fr_buffer_char(&page->text, url.at[i]);
+        if (url.at[i] == '&' && may_hold_entity)
+            fr_buffer_text(&page->text, "amp;");
     }
     fr_buffer_char(&page->text, ')');
 }

@@ -42,6 +42,10 @@ class Blame(DiffTest):
         base = {f"main;render;part_{name}": 40 for name in "abcdefghijklmnop"}
         self.assert_found(self.diff(base, {stack: 70 for stack in base}), "regression", "render")
 
+    def test_separate_changes_are_not_their_callers(self):
+        base = {f"main;{name}": 100 for name in "abcdef"}
+        self.assert_found(self.diff(base, {stack: 900 for stack in base}), "regression", *"abcdef")
+
     def test_a_helper_used_more_by_one_caller(self):
         others = {"main;index;hash": 500, "main;bloom": 30}
         diff = self.diff({**others, "main;bloom;hash": 100}, {**others, "main;bloom;hash": 700})

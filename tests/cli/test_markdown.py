@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 from diff_support import DiffTest, dhat, folded
 
-AWKWARD = ["@scope/pkg", "{lambda()#1}", "operator|", "a`b``c", "`edge`", "<img src=x>", "[x](http://e.test)",
+AWKWARD = ["@scope/pkg", "{lambda()#1}", "operator|", "a`b``c", "`edge`", "<img src=x>", "[x](y.html)",
            "</details>", "*bold*_it_", "tab\there\x1b[31m"]
 
 
