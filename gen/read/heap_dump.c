@@ -89,13 +89,16 @@ static fr_status read_header(fr_heap_dump *dump, fr_str *line, const fr_dump_dia
         do {
             if (!fr_reader_next_line(dump->reader, line)) {
                 FR_TRY(dump->reader->status);
-                return FR_READER_FAIL(dump->reader, "the file ends before its first stack; copy it again");
+                return FR_READER_FAIL(dump->reader, "these are symbols without their dump, as `jeprof --raw` "
+                                                    "writes for a local file; append the dump to them");
             }
             *line = fr_str_trim(*line);
         } while (line->size == 0 || fr_str_starts(*line, "--- "));
     }
     if (!dialect->is_header(*line))
-        return FR_READER_FAIL(dump->reader, "expected %s; only heap profiles are read in this form",
+        return FR_READER_FAIL(dump->reader,
+                              "expected %s after the symbols; if this came from `pprof --raw`, give the dump "
+                              "itself, with --binary PROGRAM",
                               dialect->header);
     return FR_OK;
 }

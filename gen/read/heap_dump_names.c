@@ -211,10 +211,9 @@ static fr_status advise_on(const fr_heap_dump *dump, fr_module_state state, cons
 fr_status fr_dump_advise_on_symbols(const fr_heap_dump *dump)
 {
     FR_TRY(advise_on(dump, FR_MODULE_MISSING,
-                     fr_elf_is_supported()
-                         ? "not found; give a copy with --binary FILE or --sysroot DIR"
-                         : "this build has no elfutils; use one that has, or give it the output "
-                           "of `jeprof --raw PROGRAM DUMP`"));
+                     fr_elf_is_supported() ? "not found; give a copy with --binary FILE or --sysroot DIR"
+                                           : "this build has no elfutils; use one that has, or put the "
+                                             "output of `jeprof --raw PROGRAM DUMP` above the dump"));
     FR_TRY(advise_on(
         dump, FR_MODULE_MISMATCHED,
         "what was found is another build; give the recorded one with --binary FILE or --sysroot DIR"));

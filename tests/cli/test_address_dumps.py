@@ -26,6 +26,9 @@ class Jemalloc(CommandTest):
         self.assertAlmostEqual(costs["xalloc"], 4914149, delta=3)
         self.assertEqual([name for name in costs if "malloc" in name], [])
 
+    def test_symbols_alone(self):
+        self.assertIn("append the dump", self.refused(stdin=SYMBOLIZED.read_text().split("heap_v2")[0]))
+
     def test_inlined_chains(self):
         text = ("--- symbol\nbinary=a\n0x10 je_prof_backtrace\n0x1f operator new(unsigned long)\n"
                 "0x2f outer<00000000000000aa>--It::operator----inner<00000000000000bb>\n---\n--- heap\n"
