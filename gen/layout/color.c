@@ -59,9 +59,9 @@ static const family plain_palettes[] = {
  * steps are fixed, so a colour means the same in every report. */
 static const fr_change_step change_steps[FR_CHANGE_STEPS] = {
     {0.0005, 0xfdd0a8, 0xb5d9f7},
-    {0.01, 0xfbb077, 0x8cc1ef},
-    {0.03, 0xf58e4f, 0x66a7e4},
-    {0.1, 0xea6a3a, 0x488fd8},
+    {0.01, 0xfbb680, 0x95c6f1},
+    {0.03, 0xf79a5c, 0x76b1e9},
+    {0.1, 0xef7c46, 0x589bdf},
 };
 
 static double between(double from, double to, double part)

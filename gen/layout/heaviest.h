@@ -1,4 +1,4 @@
-/* The functions that cost most themselves, among the very stacks that the graph shows. */
+/* The functions that cost most themselves, among stacks that were collected for a graph. */
 #pragma once
 
 #include "layout/stacks.h"

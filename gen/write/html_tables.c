@@ -66,7 +66,8 @@ static void write_weight(fr_buffer *out, const fr_picture *picture, fr_weight we
         write_cell(out, fr_figure_percent((double)weight.head / (double)all));
 }
 
-static fr_status write_functions(fr_buffer *out, const fr_picture *picture, const fr_stacks *stacks)
+static fr_status write_functions(fr_buffer *out, const fr_picture *picture, const fr_stacks *stacks,
+                                 bool folded)
 {
     static const char *const figures[] = {"Self", "%", "Total", "%"};
     static const char *const diff_figures[] = {"Self, base", "Self, head", "Total, base", "Total, head"};
@@ -76,6 +77,9 @@ static fr_status write_functions(fr_buffer *out, const fr_picture *picture, cons
     if (heaviest.count == 0)
         return FR_OK;
     fr_buffer_text(out, "<h2>Top functions</h2>\n");
+    if (folded)
+        fr_buffer_text(out,
+                       "<p class=\"quiet\">Wrappers of the allocator are charged to their callers.</p>\n");
     write_heads(out, picture->diff ? diff_figures : figures, FR_LENGTH(figures), picture, "Module");
     for (size_t i = 0; i < heaviest.count; i++) {
         const fr_function *function = &picture->profile->functions.at[heaviest.at[i].function];
@@ -93,17 +97,34 @@ static fr_status write_functions(fr_buffer *out, const fr_picture *picture, cons
     return FR_OK;
 }
 
+/* Bytes, or a count beside bytes: allocations or objects. */
+static bool measures_memory(const fr_picture *picture)
+{
+    const fr_profile *profile = picture->profile;
+    bool has_bytes = false;
+    bool fits = false;
+    for (size_t i = 0; i < profile->metrics.count; i++) {
+        fr_str unit = fr_profile_string(profile, profile->metrics.at[i].unit);
+        has_bytes |= fr_str_is(unit, "bytes");
+        fits |= i == picture->metric && (fr_str_starts(unit, "bytes") || fr_str_is(unit, "count"));
+    }
+    return has_bytes && fits;
+}
+
+/* All memory is taken in a few wrappers of the allocator, so a table of those would say nothing. */
 fr_status fr_write_functions_table(fr_buffer *out, const fr_picture *picture)
 {
-    if (!picture->stacks.by_time)
-        return write_functions(out, picture, &picture->stacks);
+    fr_view_options view = *picture->view;
+    view.order = FR_BY_NAME;
+    view.fold_wrappers |= measures_memory(picture);
+    if (!picture->stacks.by_time && view.fold_wrappers == picture->view->fold_wrappers)
+        return write_functions(out, picture, &picture->stacks, view.fold_wrappers);
 
-    fr_view_options by_name = *picture->view;
-    by_name.order = FR_BY_NAME;
     fr_stacks stacks;
-    fr_status status = fr_stacks_collect(&stacks, picture->profile, picture->metric, NULL, NULL, &by_name);
+    fr_status status = fr_stacks_collect(&stacks, picture->profile, picture->metric,
+                                         picture->report->comparison, picture->diff, &view);
     if (status == FR_OK)
-        status = write_functions(out, picture, &stacks);
+        status = write_functions(out, picture, &stacks, view.fold_wrappers);
     fr_stacks_free(&stacks);
     return status;
 }

@@ -8,6 +8,7 @@
 
 typedef struct {
     double min_pixels;
+    double spire_pixels; /* a row that covers fewer does not make the graph taller than SPIRE_ROWS */
     uint32_t max_rows;
     size_t frame_bytes; /* for frames with a tooltip */
     size_t slivers;     /* how many more may be drawn without one */
@@ -15,14 +16,12 @@ typedef struct {
 } budget;
 
 /* The page has the whole profile besides, so its graph only has to show the shape, in about 300 KB. */
-static const budget page_budget = {1, 160, 180 << 10, 6000, 160};
+static const budget page_budget = {1, 12, 160, 180 << 10, 6000, 160};
 /* A standalone graph is zoomed into. GitHub's image proxy stops at 5 MiB, and browsers at 32,767 pixels. */
-static const budget standalone_budget = {0.1, 2000, 3 << 20, 0, 1000};
+static const budget standalone_budget = {0.1, 2, 2000, 3 << 20, 0, 1000};
 
-enum { DEFAULT_WIDTH = 1200, DEFAULT_ROW_HEIGHT = 16, DEFAULT_FONT_SIZE = 11, MAX_BOXES = 100000 };
-
-/* On the page, a spire narrower than this does not make the graph taller than SPIRE_ROWS. */
-enum { SPIRE_PIXELS = 12, SPIRE_ROWS = 48 };
+enum { DEFAULT_WIDTH = 1200, DEFAULT_ROW_HEIGHT = 16, DEFAULT_FONT_SIZE = 11 };
+enum { MAX_BOXES = 100000, SPIRE_ROWS = 48 };
 
 static void choose_style(fr_picture *picture)
 {
@@ -54,6 +53,7 @@ static uint64_t choose_whole(const fr_picture *picture)
     return FR_MAX(shown, asked);
 }
 
+/* An SVG with --minwidth has what was asked for, at any size. */
 static fr_layout_limits choose_limits(const fr_picture *picture, const budget *allowed)
 {
     fr_min_width asked = picture->view->min_width;
@@ -65,10 +65,10 @@ static fr_layout_limits choose_limits(const fr_picture *picture, const budget *a
 }
 
 /* How many rows hold more than a spire. */
-static uint32_t rows_worth_showing(const fr_picture *picture)
+static uint32_t rows_worth_showing(const fr_picture *picture, const budget *allowed)
 {
     const fr_layout *layout = &picture->layout;
-    uint64_t spire = weight_of_pixels(picture, SPIRE_PIXELS);
+    uint64_t spire = weight_of_pixels(picture, allowed->spire_pixels);
     uint64_t covered = 0;
     uint32_t rows = SPIRE_ROWS;
     for (size_t i = 1; i < layout->boxes.count; i++) {
@@ -125,9 +125,10 @@ static fr_status lay_out(fr_picture *picture)
     picture->whole = choose_whole(picture);
     fr_layout_limits limits = choose_limits(picture, allowed);
     FR_TRY(fr_layout_build(&picture->layout, &picture->stacks, picture->view, limits));
-    if (!picture->standalone)
-        FR_TRY(fr_layout_prune(&picture->layout, 0, rows_worth_showing(picture)));
-    return limits.max_boxes ? fit(picture, allowed) : FR_OK;
+    if (limits.max_boxes == 0)
+        return FR_OK;
+    FR_TRY(fr_layout_prune(&picture->layout, 0, rows_worth_showing(picture, allowed)));
+    return fit(picture, allowed);
 }
 
 static fr_status index_findings(fr_picture *picture)

@@ -119,7 +119,7 @@ static uint32_t box_of(const fr_picture *picture, const fr_finding *finding)
 
 static void write_finding(block *to, const fr_picture *picture, const fr_finding_row *row)
 {
-    enum { CHANGE_START = 28, CULPRIT_START = 186, EXACT_CULPRIT_START = 100 };
+    enum { CHANGE_START = 28, CULPRIT_START = 204, EXACT_CULPRIT_START = 100 };
     fr_buffer *out = &to->text;
     const fr_finding *finding = row->finding;
     double change = isnan(finding->change) ? copysign(INFINITY, finding->delta) : finding->change;

@@ -7,7 +7,7 @@ import random
 import re
 
 from picture import Picture, static_part
-from support import CommandTest
+from support import DATA, CommandTest
 
 STACKS = "main;write 10\nmain;parse;lex 30\nmain;parse 20\nmain;write;lex 40\n"
 
@@ -44,6 +44,12 @@ class Page(CommandTest):
                 ["70 samples", "70.0%", "70 samples", "70.0%", "lex"],
                 ["20 samples", "20.0%", "50 samples", "50.0%", "parse"],
                 ["10 samples", "10.0%", "50 samples", "50.0%", "write"]])
+
+    def test_the_table_charges_memory_to_the_callers_of_wrappers(self):
+        page = self.text(DATA / "heaptrack" / "nim.zst")
+        self.assertIn("allocImpl", [frame.name for frame in Picture(page).frames])
+        self.assertNotIn("allocImpl", [row[4] for row in cells(page)])
+        self.assertEqual(cells(self.text(stdin="main;malloc 5\n"))[1][4], "malloc")
 
     def test_pruning_leaves_the_profile_whole(self):
         self.run_program("--minwidth", "45%", "-o", "report.html", stdin=STACKS)

@@ -107,6 +107,11 @@ class Geometry(SvgTest):
         self.assertEqual(self.draw(stdin=stacks).rows()[-1], ["malloc"])
         self.assertEqual(self.draw("--fold-wrappers", stdin=stacks).rows()[-1], ["load"])
 
+    def test_an_invisible_spire_makes_the_graph_tall_only_with_minwidth(self):
+        stacks = f"main 999\n{';'.join(f'f{i}' for i in range(100))} 1\n"
+        self.assertEqual(len(self.draw(stdin=stacks).rows()), 48)
+        self.assertEqual(len(self.draw("--minwidth", "0.1", stdin=stacks).rows()), 101)
+
     def test_a_capture_with_nothing_to_draw_says_so(self):
         picture = self.draw(stdin=IDLE.replace("2, 3, 3]", "2, 2, 2]"))
         self.assertEqual(picture.rows(), [["all"]])
