@@ -4,7 +4,7 @@ enum { ENOUGH_LINES = 400 };
 
 /* Of the lines at the start of a file. */
 typedef struct {
-    size_t timed, untimed, frames, frames_with_dso, tabbed_frames, gaps, counts;
+    size_t timed, untimed, one_liners, frames, frames_with_dso, tabbed_frames, gaps, counts;
 } census;
 
 /* Pasted files lose the tab, so a frame without one needs a DSO, or an indent and no look of a header. */
@@ -79,7 +79,8 @@ static census take_census(fr_str rest)
         fr_perf_frame frame = {0};
         fr_perf_line_kind kind = fr_perf_classify(&header, (fr_perf_layout){0}, line, rest, in_chain);
         if (kind == FR_PERF_HEADER) {
-            fr_perf_frame_of(&frame, fr_perf_tail_frame(header.tail));
+            bool own_frame = fr_perf_frame_of(&frame, fr_perf_tail_frame(header.tail));
+            seen.one_liners += own_frame && !header.has_time && frame.symbol.size > 0 && !ends_in_count(line);
             seen.timed += header.has_time;
             seen.untimed += !header.has_time;
         } else if (kind == FR_PERF_FRAME) {
@@ -102,7 +103,7 @@ static census take_census(fr_str rest)
 bool fr_perf_recognise(fr_str head)
 {
     census seen = take_census(head);
-    size_t signs = seen.timed + FR_MAX(seen.tabbed_frames, seen.frames_with_dso);
+    size_t signs = seen.timed + FR_MAX(seen.tabbed_frames + seen.one_liners, seen.frames_with_dso);
     /* Headers without a time may end in a number, but each of those has frames. */
     return signs > 0 && signs * 4 >= seen.counts;
 }

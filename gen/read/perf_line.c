@@ -3,7 +3,7 @@
 #include "base/number.h"
 
 /* The columns that perf pads these fields to. */
-enum { ID_COLUMNS = 5, PERIOD_COLUMNS = 10, ADDRESS_COLUMNS = 16 };
+enum { ID_COLUMNS = 5, PERIOD_COLUMNS = 10, ADDRESS_COLUMNS = 16, COMM_COLUMNS = 16 };
 
 static fr_str between(const char *start, const char *end)
 {
@@ -112,24 +112,60 @@ static bool is_number_or_cpu(fr_str word)
     return parse_ids(&ids, word) || is_cpu(word);
 }
 
+/* Takes words off until one is an address in its 16 columns, and gives the text from its padding on. */
+static fr_str next_address(fr_str *rest)
+{
+    for (fr_str from = *rest, word; (word = fr_str_next_word(rest)).size > 0; from = *rest) {
+        if (from.size - rest->size >= ADDRESS_COLUMNS && word.size <= ADDRESS_COLUMNS &&
+            fr_str_all(word, fr_is_hex))
+            return from;
+    }
+    return (fr_str){0};
+}
+
+/* Without call chains COMM is right-aligned, and may look like any other field. */
+static fr_str after_aligned_comm(fr_str line)
+{
+    bool aligned = line.size > COMM_COLUMNS && line.at[0] == ' ' && line.at[COMM_COLUMNS - 1] != ' ' &&
+                   line.at[COMM_COLUMNS] == ' ';
+    return aligned ? fr_str_skip(line, COMM_COLUMNS) : line;
+}
+
+/* The first word with a colon that follows a number; failing that the last, unless an id shows it to be part
+ * of COMM. */
+static fr_str find_untimed_event(fr_str fields)
+{
+    fr_str event = {0};
+    fr_str previous = {0};
+    for (fr_str rest = fields, word; (word = fr_str_next_word(&rest)).size > 0; previous = word) {
+        if (is_event(word) && is_number_or_cpu(previous))
+            return word;
+        if (is_event(word))
+            event = word;
+        else if (is_number_or_cpu(word) && word.at + word.size - fields.at <= 2 * COMM_COLUMNS)
+            event.size = 0;
+    }
+    return event;
+}
+
 void fr_perf_untimed_header(fr_perf_header *out, fr_str line)
 {
-    fr_str frame = fr_perf_tail_frame(line);
-    *out = (fr_perf_header){.task = fr_str_take(line, line.size - frame.size), .tail = frame};
-    fr_str rest = out->task;
-    fr_str previous = {0};
-    for (fr_str word; (word = fr_str_next_word(&rest)).size > 0; previous = word) {
-        if (!is_event(word))
-            continue;
-        take_event(out, word, between(rest.at, line.at + line.size));
-        out->task = before_word(line, word);
-        if (is_number_or_cpu(previous))
-            break;
+    fr_str fields = after_aligned_comm(line);
+    fr_str rest = fields;
+    fr_str tail = next_address(&rest);
+    if (tail.size == 0)
+        tail = fr_perf_tail_frame(fields);
+    fields.size -= tail.size;
+    *out = (fr_perf_header){.task = fr_str_take(line, line.size - tail.size), .tail = tail};
+    fr_str event = find_untimed_event(fields);
+    if (event.size > 0) {
+        take_event(out, event, between(event.at + event.size, line.at + line.size));
+        out->task = before_word(line, event);
     }
     size_t columns = 0;
     rest = out->task;
     fr_str word = last_word(&rest, &columns);
-    out->has_period = columns >= PERIOD_COLUMNS && fr_parse_u64(&out->period, word);
+    out->has_period = columns >= PERIOD_COLUMNS && word.at >= fields.at && fr_parse_u64(&out->period, word);
     if (out->has_period)
         out->task = rest;
 }
@@ -145,13 +181,16 @@ fr_perf_task fr_perf_task_of(fr_str task)
         task = rest;
         word = last_word(&rest, &columns);
     }
-    bool has_cpu = is_cpu(word);
-    if (has_cpu) {
+    if (is_cpu(word)) {
         task = rest;
         word = last_word(&rest, &columns);
     }
     fr_perf_task found = {.comm = fr_str_trim(rest), .pid = -1, .tid = -1, .has_id = true};
-    if (parse_ids(&found, word) && (columns >= ID_COLUMNS || has_cpu || fr_str_has(word, "/")))
+    /* Pasting can squeeze the padding out, and then only the length of COMM tells. */
+    bool too_long = fr_str_trim(task).size >= COMM_COLUMNS || fr_str_is(found.comm, "swapper");
+    bool is_aligned_comm = rest.size == 0 && columns == COMM_COLUMNS;
+    if (parse_ids(&found, word) && !is_aligned_comm &&
+        (columns >= ID_COLUMNS || too_long || fr_str_has(word, "/")))
         return found;
     return (fr_perf_task){.comm = fr_str_trim(task), .pid = -1, .tid = -1};
 }
@@ -183,11 +222,8 @@ fr_str fr_perf_tail_frame(fr_str tail)
     /* A data address may come first, and is padded in the same way, so the last one wins. */
     fr_str found = {0};
     fr_str rest = tail;
-    for (fr_str from = rest, word; (word = fr_str_next_word(&rest)).size > 0; from = rest) {
-        if (from.size - rest.size >= ADDRESS_COLUMNS && word.size <= ADDRESS_COLUMNS &&
-            fr_str_all(word, fr_is_hex))
-            found = from;
-    }
+    for (fr_str from; (from = next_address(&rest)).size > 0;)
+        found = from;
     fr_perf_frame frame;
     if (found.size == 0 && fr_perf_frame_of(&frame, tail) && frame.has_dso)
         return tail;

@@ -200,7 +200,7 @@ fr_status fr_perf_parse(fr_blocks *blocks, fr_worker *worker, fr_str text, fr_en
     if (cut)
         return fr_batch_warn(batch, "the file stops in the middle of a line, so its last sample was left out",
                              true);
-    if (ending == FR_ENDS_HERE && p.own_frame.size == 0)
+    if (ending == FR_ENDS_HERE && p.has_chain)
         p.record.fields[FR_PERF_FLAGS] |= FR_PERF_UNTERMINATED;
     return close_sample(&p);
 }
