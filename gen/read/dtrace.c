@@ -166,6 +166,9 @@ static fr_status read_lines(dtrace_reader *dtrace)
     for (fr_str line; fr_reader_next_line(reader, &line);)
         FR_TRY(read_line(dtrace, line));
     FR_TRY(reader->status);
+    if (dtrace->map.lines.list.count == 0)
+        return FR_READER_FAIL(reader,
+                              "there is no DTrace stack in it; aggregate as in @[ustack()] = count()");
     if (dtrace->map.stack.count > 0)
         return fr_reader_cut_short(reader, "the file is cut short: its last stack has no total");
     return FR_OK;

@@ -30,6 +30,11 @@ static bool is_callgrind(fr_str head)
            (has_line_starting(head, "events: ", 40) && has_line_starting(head, "fn=", 200));
 }
 
+static bool is_mac_sample(fr_str head)
+{
+    return has_line_starting(head, "Analysis of sampling ", 5) && has_line_starting(head, "Call graph:", 60);
+}
+
 static bool is_v8_log(fr_str head)
 {
     return fr_str_starts(head, "v8-version,") || fr_str_starts(head, "shared-library,");
@@ -125,6 +130,11 @@ static const foreign_format formats[] = {
     {"a Go execution trace", "take a profile out of it with \"go tool trace -pprof=sched FILE > out.pb.gz\"",
      .test = is_go_trace},
     {"a Go profile in its text form", "fetch it without \"?debug=\"", .test = is_go_text},
+    {"a Git LFS pointer, not the capture itself", "fetch the capture with \"git lfs pull\"",
+     MAGIC("version https://git-lfs")},
+    {"the output of macOS's \"sample\"", "fold it with FlameGraph's stackcollapse-sample.awk",
+     .test = is_mac_sample},
+    {"bpftrace's JSON", "run bpftrace without \"-f json\"", .json_signs = {"data.probes"}},
     {"a Chrome trace", VIA_SPEEDSCOPE "; or record with \"node --cpu-prof\"",
      .json_signs = {"traceEvents", "[.ph"}},
     {"a V8 heap snapshot, which has objects but no allocation stacks",

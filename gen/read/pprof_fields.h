@@ -39,5 +39,7 @@ enum {
 /* A comment of this and a sample type's name says that the type is counted, not sampled. pprof does not show
  * comments that start with '#'. */
 #define FR_PPROF_EXACT_COMMENT "#exact "
+/* As a function's system name, this says that the frame is a process. */
+#define FR_PPROF_PROCESS_MARK "(process)"
 /* Values are whole numbers, so fractions of a sample get a unit such as "1e-2 samples". */
 #define FR_PPROF_FRACTION_UNIT "1e-"

@@ -78,7 +78,10 @@ static fr_status add_to_table(fr_pprof *file, fr_pprof_table *table, const char 
     FR_TRY(fr_pprof_numbers_of(file, &numbers, message));
     uint64_t id = numbers.of[FR_PPROF_ID];
     if (fr_map_get(&table->index_of_id, id) != FR_NONE)
-        return fr_pprof_fail(file, message.at, "a second %s has the id %" PRIu64 DAMAGED, what, id);
+        return fr_pprof_fail(file, message.at,
+                             "a second %s has the id %" PRIu64
+                             "; if profiles were joined, give each as a file of its own",
+                             what, id);
     FR_TRY(fr_map_set(&table->index_of_id, id, (uint32_t)table->messages.count));
     return FR_PUSH(table->messages, message);
 }
@@ -172,11 +175,17 @@ static fr_status describe_function(const frame_maker *maker, fr_frame_text *fram
     const fr_pprof *file = maker->file;
     const uint64_t *numbers = maker->functions[function].of;
     const char *at = file->functions.messages.at[function].at;
+    fr_str system_name = {0};
     FR_TRY(fr_pprof_string(file, &frame->symbol, numbers[FR_PPROF_FUNCTION_NAME], at));
+    FR_TRY(fr_pprof_string(file, &system_name, numbers[FR_PPROF_FUNCTION_SYSTEM_NAME], at));
     if (frame->symbol.size == 0)
-        FR_TRY(fr_pprof_string(file, &frame->symbol, numbers[FR_PPROF_FUNCTION_SYSTEM_NAME], at));
+        frame->symbol = system_name;
     bool is_mangled = fr_str_starts(frame->symbol, "_Z") || fr_str_starts(frame->symbol, "_R");
     frame->style = is_mangled || frame->symbol.size == 0 ? FR_STYLE_SYMBOL : FR_STYLE_VERBATIM;
+    if (fr_str_is(system_name, FR_PPROF_PROCESS_MARK)) {
+        frame->kind = FR_KIND_PROCESS;
+        frame->style = FR_STYLE_PROCESS;
+    }
     frame->line =
         numbers[FR_PPROF_FUNCTION_LINE] < UINT32_MAX ? (uint32_t)numbers[FR_PPROF_FUNCTION_LINE] : 0;
     return fr_pprof_string(file, &frame->file, numbers[FR_PPROF_FUNCTION_FILE], at);

@@ -264,6 +264,8 @@ static void write_function(pprof_writer *writer, uint32_t id, const fr_function 
 
     fr_put_number(&writer->message, FR_PPROF_ID, id);
     put_string(writer, &writer->message, FR_PPROF_FUNCTION_NAME, function->name);
+    if (function->kind == FR_KIND_PROCESS)
+        put_string(writer, &writer->message, FR_PPROF_FUNCTION_SYSTEM_NAME, FR_STR(FR_PPROF_PROCESS_MARK));
     put_string(writer, &writer->message, FR_PPROF_FUNCTION_FILE, function->file);
     fr_put_number(&writer->message, FR_PPROF_FUNCTION_LINE, function->line);
     put_message(&writer->plain, FR_PPROF_FUNCTION, &writer->message);

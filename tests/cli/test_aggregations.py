@@ -34,6 +34,7 @@ class DTraceTest(CommandTest):
 
     def test_text_folded_from_dtrace_is_folded(self):
         self.assertEqual(self.json(stdin="a`main;a`f 4\n 3\n")["captures"][0]["format"], "folded")
+        self.assertIn("no DTrace stack", self.refused("--from", "dtrace", stdin="main;f 4\n 3\n"))
 
     def test_what_is_skipped_warns(self):
         histogram = "\n    a`g\n    value  ------------- Distribution ------------- count\n    1 |@@@ 3\n"

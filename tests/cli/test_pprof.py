@@ -166,6 +166,12 @@ class WritePprofTest(CommandTest):
         self.assertEqual(totals(self.json("out.pb.gz")), {"samples": 3, "cpu-clock": 750})
         self.assertEqual(self.stacks("out.pb.gz", "--thread", "8"), {"app;b": 500})
 
+    def test_idle_time_stays_idle(self):
+        frames = "".join(f"\tffffffff81000010 {name} ([kernel.kallsyms])\n" for name in ("default_idle", "do_idle"))
+        text = f"swapper 0/0 1.000000: 750 cpu-clock:\n{frames}\napp 7/7 1.000001: 250 cpu-clock:\n\t10 a (/app)\n\n"
+        self.run_program("-o", "out.pb.gz", stdin=text)
+        self.assertEqual([metric["idle"] for metric in self.json("out.pb.gz")["metrics"]], [1, 750])
+
     def test_fractions_of_samples_survive(self):
         self.run_program("-o", "out.pb.gz", stdin="a 0.25\nb 1.5\n")
         self.assertEqual(self.stacks("out.pb.gz"), {"a": 0.25, "b": 1.5})
