@@ -41,8 +41,7 @@ export function addFilter(store, filter) {
  * @param {boolean} reverse
  */
 export function setDirection(store, reverse) {
-  const { order } = store.state;
-  store.update({ reverse, zoom: NO_ZOOM, order: reverse && order === "time" ? "heavy" : order });
+  store.update({ reverse, zoom: NO_ZOOM });
 }
 
 /**
@@ -50,9 +49,8 @@ export function setDirection(store, reverse) {
  * @param {State["order"]} order
  */
 export function setOrder(store, order) {
-  const { zoom, reverse } = store.state;
-  if (order === "time" && reverse) store.update({ order, reverse: false, zoom: NO_ZOOM });
-  else store.update({ order, zoom: { path: order === "time" ? [] : zoom.path, at: 0, part: [] } });
+  // In time order a path recurs, and no one of its frames is the one that was zoomed.
+  store.update({ order, zoom: { ...NO_ZOOM, path: order === "time" ? [] : store.state.zoom.path } });
 }
 
 /**

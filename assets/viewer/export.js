@@ -73,7 +73,7 @@ function svgFrame(scene, box, widthOf) {
     `<g><title>${escapeXml(`${model.nameOf(frame.fn)} (${cost})`)}</title>`,
     `<rect x="${leftPx.toFixed(1)}" y="${y}" width="${(widthPx > 2 ? widthPx - 0.5 : widthPx).toFixed(1)}"`,
     ` height="${ROW_PX - 1}" fill="${ink.fill}"${outline}/>`,
-    label ? text(label.name, 0, ink.text) + text(label.place, label.placePx, ink.faint) : "",
+    label ? text(label.name, 0, ink.text) + text(label.note, label.notePx, ink.faint) : "",
     "</g>\n",
   ].join("");
 }

@@ -60,7 +60,7 @@ function chartEntries({ timeline, rows, threads }, tree, side, [from = 0, to = I
   });
   const entries = Int32Array.from(ofThread.flat());
 
-  const sums = emptySums(entries.length);
+  const sums = emptySums(entries.length, tree.compared);
   for (const channel of channelsOf(tree.compared)) {
     entries.forEach((entry, i) => {
       const row = timeline.row[entry];
@@ -77,9 +77,9 @@ function chartEntries({ timeline, rows, threads }, tree, side, [from = 0, to = I
  * @param {Profile} profile
  * @param {Tree} tree
  * @param {Side} side
- * @param {number[]} range
+ * @param {{range: number[], reverse: boolean}} choices
  */
-export function flameChart(profile, tree, side, range) {
+export function flameChart(profile, tree, side, { range, reverse }) {
   const { entries, sums, starts, leaves } = chartEntries(profile, tree, side, range);
   const { depth, ancestorAt } = depthIndex(tree);
   const root = new Frame(-1, null);
@@ -97,7 +97,8 @@ export function flameChart(profile, tree, side, range) {
         child = null;
         continue;
       }
-      if (!node || leaf < node || leaf >= tree.end[node]) node = ancestorAt(leaf, frame.depth + 1);
+      if (reverse) node = ancestorAt(leaf, depth[leaf] - frame.depth);
+      else if (!node || leaf < node || leaf >= tree.end[node]) node = ancestorAt(leaf, frame.depth + 1);
       if (child?.fn !== tree.fn[node]) {
         child = new Frame(tree.fn[node], frame);
         child.start = starts[i];
@@ -111,7 +112,7 @@ export function flameChart(profile, tree, side, range) {
   }
 
   return {
-    ...graphOf(root, { side, order: "time", reverse: false, split }),
+    ...graphOf(root, { side, order: "time", reverse, split }),
     /**
      * When the sample at a position was taken.
      * @param {number} position

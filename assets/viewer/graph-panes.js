@@ -38,15 +38,25 @@ export function createGraphs(store, tooltip, announce) {
   };
 }
 
+/**
+ * One line for somebody who has never seen this view.
+ * @param {Store} store
+ */
+function hintFor({ state, diff }) {
+  if (state.view === "calls") return "Click to zoom. Double-click a function to see its own callers and callees.";
+  if (state.view === "table") {
+    const scaled = diff && diff.scale !== 1 ? ` Head is multiplied by ${diff.scale.toPrecision(3)} to match base.` : "";
+    return `Self is a function's own cost; total adds what it calls.${scaled} Double-click to see it in the graph.`;
+  }
+  const reading = state.reverse
+    ? "The first row is where the cost is, and beyond it are the callers."
+    : `Each function sits ${state.inverted ? "under" : "on"} its caller.`;
+  return `Wider costs more. ${reading} Click to zoom.`;
+}
+
 /** @param {GraphView} view */
 function crumbsOf(view) {
   const { store, graph, zoomed } = view;
-  if (!zoomed.parent && !store.state.zoom.part.length) {
-    const reading = graph.reverse
-      ? "The first row is where the cost is, and beyond it are the callers."
-      : `Each function sits ${store.state.inverted ? "under" : "on"} its caller.`;
-    return [el("span", "hint", `Wider costs more. ${reading} Click to zoom.`)];
-  }
   const crumb = (/** @type {import("./graph.js").Frame} */ frame) =>
     button({ title: store.nameOf(frame.fn) }, () => zoomInto(view, frame), store.nameOf(frame.fn));
   const frames = ancestry(zoomed);
@@ -65,9 +75,12 @@ export function breadcrumbs(view) {
   const element = el("nav", { class: "crumbs", "aria-label": "Zoom" });
   const drawn = memo();
   store.onDraw(() => {
-    const { view: shown, zoom, inverted } = store.state;
-    element.hidden = shown !== "graph";
-    if (!element.hidden) drawn([view.zoomed, !zoom.part.length, inverted], () => fillWith(element, crumbsOf(view)));
+    const { view: shown, zoom } = store.state;
+    const isZoomed = shown === "graph" && (view.zoomed.parent || zoom.part.length > 0);
+    const hint = hintFor(store);
+    drawn([isZoomed ? view.zoomed : hint], () =>
+      fillWith(element, isZoomed ? crumbsOf(view) : [el("span", "hint", hint)]),
+    );
   });
   return element;
 }

@@ -3,8 +3,9 @@
  * scrolls over an empty spacer, and the rows in view are painted again on each scroll.
  */
 
+import { calloutsFor } from "./callouts.js";
 import { describeSource, describeVerdict, frameFigures } from "./describe.js";
-import { clamp, contextOf, el, pointIn, sizeCanvas } from "./dom.js";
+import { clamp, contextOf, el, fillWith, pointIn, sizeCanvas } from "./dom.js";
 import { formatDuration } from "./format.js";
 import { ROW_PX, layOut } from "./layout.js";
 import { memo } from "./model.js";
@@ -33,9 +34,11 @@ export class GraphView {
   #frames = el("canvas");
   #outlines = el("canvas");
   #empty = el("p", "empty", "Nothing to show here. Try another metric, or remove a filter.");
-  #window = el("div", "graph-window", this.#frames, this.#outlines, this.#empty);
+  #callouts = el("div");
+  #window = el("div", "graph-window", this.#frames, this.#outlines, this.#callouts, this.#empty);
   #spacer = el("div", "", this.#window);
   #painted = memo();
+  #outlined = memo();
   #zoomed = memo();
   #hovered = -1;
   #heightPx = 0;
@@ -195,6 +198,7 @@ export class GraphView {
       ? (/** @type {number} */ depth) => depth * ROW_PX - offsetPx
       : (/** @type {number} */ depth) => heightPx + offsetPx - (depth + 1) * ROW_PX;
     this.#scene = { ...contents, topOf };
+    fillWith(this.#callouts, calloutsFor(this.#scene, this.widthPx, this.widthOf));
     this.#empty.hidden = this.graph.root.weight > 0;
     this.#window.style.height = `${heightPx}px`;
     paintFrames(sizeCanvas(this.#frames, this.widthPx, heightPx), this.#scene, devicePixelRatio, this.widthOf);
@@ -205,8 +209,12 @@ export class GraphView {
     const { selected } = this.store.state;
     const { current } = this;
     const cursor = current === this.cursor || (current.fn === selected && selected >= 0) ? current : null;
-    const context = sizeCanvas(this.#outlines, this.widthPx, this.#heightPx);
-    paintOutlines(context, this.#scene, devicePixelRatio, { hovered: this.#hovered, selected, cursor });
+    const [scene, hovered] = [this.#scene, this.#hovered];
+    const blank = hovered < 0 && selected < 0 && !cursor;
+    this.#outlined([blank || scene, hovered, selected, cursor], () => {
+      const context = sizeCanvas(this.#outlines, this.widthPx, this.#heightPx);
+      paintOutlines(context, scene, devicePixelRatio, { hovered, selected, cursor });
+    });
   }
 
   get #scrollRangePx() {

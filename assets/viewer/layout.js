@@ -13,7 +13,7 @@ import { childrenOf } from "./graph.js";
  * @property {number} rows  How many rows there are to scroll through.
  */
 
-export const ROW_PX = 20;
+export const ROW_PX = 18;
 
 const NARROWEST_PX = 0.5;
 

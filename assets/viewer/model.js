@@ -94,9 +94,9 @@ export class Model {
   /** @returns {MainGraph} */
   get graph() {
     const { tree, side } = this;
-    const { order, reverse, range } = this.state;
+    const { order, reverse } = this.state;
     return this.#memos.graph([tree, side, order, reverse], () => {
-      if (order === "time") return flameChart(this.profile, tree, side, range);
+      if (order === "time") return flameChart(this.profile, tree, side, this.state);
       return reverse ? bottomUpGraph(tree, side, order) : topDownGraph(tree, side, order);
     });
   }

@@ -1,5 +1,6 @@
 /** How a frame looks, and painting frames on a canvas. The saved SVG is made from the same looks. */
 
+import { formatShare, signed } from "./format.js";
 import { ROW_PX, fitText } from "./layout.js";
 import { cssColor } from "./palette.js";
 
@@ -19,10 +20,10 @@ import { cssColor } from "./palette.js";
 export const FONT_FAMILY = 'system-ui, -apple-system, "Segoe UI", "Liberation Sans", sans-serif';
 export const LABEL_FONT = `12px ${FONT_FAMILY}`;
 export const LABEL_INSET_PX = 4;
-export const BASELINE_PX = 14;
+export const BASELINE_PX = 13;
 
-const NARROWEST_LABELLED_PX = 30;
-const PLACE_GAP_PX = 8;
+const NARROWEST_LABELLED_PX = 26;
+const NOTE_GAP_PX = 8;
 
 /**
  * Measures each character once. Kerning only ever brings letters closer, so the sum is safe.
@@ -51,21 +52,32 @@ export function inkFor({ palette, marks, zoomDepth }, frame) {
 }
 
 /**
- * The name comes first. Its place follows only where it fits whole.
+ * What follows a frame's name: its change if it has a real one, or else its place.
+ * @param {Scene} scene
+ * @param {Frame} frame
+ */
+function noteFor({ model, palette }, frame) {
+  const changed = palette.stepOf(frame) !== 0 && model.baseTotal > 0;
+  return changed ? signed(frame.change / model.baseTotal, formatShare) : model.placeOf(frame.fn);
+}
+
+/**
+ * The name comes first. Its note follows only where it fits whole.
  * @param {Scene} scene
  * @param {Box} box
  * @param {(character: string) => number} widthOf
  */
-export function labelFor({ model, palette }, { frame, widthPx }, widthOf) {
+export function labelFor(scene, { frame, widthPx }, widthOf) {
+  const { model, palette } = scene;
   if (widthPx < NARROWEST_LABELLED_PX) return null;
   const roomPx = widthPx - 2 * LABEL_INSET_PX;
   const mark = palette.markOf(frame);
   const fullName = model.nameOf(frame.fn);
   const name = fitText(mark && roomPx > 110 ? `[${mark}] ${fullName}` : fullName, roomPx, widthOf);
-  const placePx = name.widthPx + PLACE_GAP_PX;
-  const place = roomPx - placePx > NARROWEST_LABELLED_PX ? model.placeOf(frame.fn) : "";
-  const fits = place && fitText(place, roomPx - placePx, widthOf).text === place;
-  return { name: name.text, place: fits ? place : "", placePx };
+  const notePx = name.widthPx + NOTE_GAP_PX;
+  const note = name.text.endsWith(fullName) && roomPx - notePx > NARROWEST_LABELLED_PX ? noteFor(scene, frame) : "";
+  const fits = note && fitText(note, roomPx - notePx, widthOf).text === note;
+  return { name: name.text, note: fits ? note : "", notePx };
 }
 
 /**
@@ -133,9 +145,9 @@ export function paintFrames(context, scene, ratio, widthOf) {
     const [x, y] = [Math.round(box.leftPx) + LABEL_INSET_PX, scene.topOf(box.frame.depth) + BASELINE_PX];
     context.fillStyle = ink.text;
     context.fillText(label.name, x, y);
-    if (!label.place) continue;
+    if (!label.note) continue;
     context.fillStyle = ink.faint;
-    context.fillText(label.place, x + label.placePx, y);
+    context.fillText(label.note, x + label.notePx, y);
   }
 }
 
@@ -147,12 +159,12 @@ export function paintFrames(context, scene, ratio, widthOf) {
  * @param {{hovered: number, selected: number, cursor: Frame | null}} pointed  Two functions, or -1, and a frame.
  */
 export function paintOutlines(context, scene, ratio, { hovered, selected, cursor }) {
-  const { accent, ink } = scene.palette.theme;
+  context.strokeStyle = cssColor(scene.palette.theme.ink);
   context.clearRect(0, 0, context.canvas.width, context.canvas.height);
   for (const box of scene.boxes) {
     const { frame } = box;
     if (frame !== cursor && (frame.fn < 0 || (frame.fn !== hovered && frame.fn !== selected))) continue;
-    context.strokeStyle = cssColor(frame === cursor || frame.fn === selected ? accent : ink);
+
     strokeBox(context, scene, box, ratio, frame === cursor ? 2 : 1);
   }
 }

@@ -126,7 +126,7 @@ function sumRows(profile, query, compared) {
   const { rows, threads, isBaseRun } = profile;
   const factors = rowFactors(profile, query);
   const { value, count } = rowsInRange(profile, query.range);
-  const sums = emptySums(rows.length);
+  const sums = emptySums(rows.length, compared);
   for (let row = 0; row < rows.length; row++) {
     const weight = value[row] * factors[row];
     if (!weight) continue;
@@ -239,7 +239,7 @@ export function resum(profile, query) {
     return query.wrappers ? withoutWrappers(profile, node) : node;
   });
   const { count, parent, fn } = copyShown(profile, query, rowNode);
-  const total = emptySums(count);
+  const total = emptySums(count, compared);
   for (const channel of channelsOf(compared)) sumUpwards(total[channel], rowSums[channel], rowNode, parent);
   return { count, parent, fn, end: subtreeEnds(parent, count), total, rowNode, rowSums, compared };
 }

@@ -108,7 +108,12 @@ function verdictOf(store, diff) {
   const badge = el("span", `badge ${diff.verdict}`, VERDICT_WORDS.get(diff.verdict) ?? diff.verdict);
   return [
     el("p", "headline", badge, " ", ...withCodeSpans(diff.headline)),
-    diff.remarks.length > 0 && el("p", "remarks", ...diff.remarks.flatMap((remark) => [...withCodeSpans(remark), " "])),
+    diff.remarks.length > 0 &&
+      el(
+        "p",
+        { class: "remarks", tabindex: "0" },
+        ...diff.remarks.flatMap((remark) => [...withCodeSpans(remark), " "]),
+      ),
     diff.findings.length > 0 && findingsTable(store, diff),
   ];
 }

@@ -9,7 +9,7 @@
  * @property {number} change  Head minus base, over the stacks that belong to a finding.
  * @property {number} variance  Of head minus base, from sampling alone.
  *
- * @typedef {Record<keyof Sum, Float64Array>} Sums  A column of sums.
+ * @typedef {Record<keyof Sum, Float64Array> & {compared: boolean}} Sums  A column of sums.
  * @typedef {"diff" | "base" | "head"} Side
  */
 
@@ -19,12 +19,16 @@ export function emptySum() {
 }
 
 /**
+ * Without a comparison, its three columns are one array of zeros that nothing writes to.
  * @param {number} length
+ * @param {boolean} compared
  * @returns {Sums}
  */
-export function emptySums(length) {
+export function emptySums(length, compared) {
   const column = () => new Float64Array(length);
-  return { head: column(), count: column(), base: column(), change: column(), variance: column() };
+  const base = column();
+  const [change, variance] = compared ? [column(), column()] : [base, base];
+  return { compared, head: column(), count: column(), base, change, variance };
 }
 
 /**
@@ -35,6 +39,7 @@ export function emptySums(length) {
 export function addToSum(sum, sums, index) {
   sum.head += sums.head[index];
   sum.count += sums.count[index];
+  if (!sums.compared) return;
   sum.base += sums.base[index];
   sum.change += sums.change[index];
   sum.variance += sums.variance[index];
@@ -51,7 +56,7 @@ export function sumAt(sums, index) {
 }
 
 /**
- * The columns that can hold anything. The others are never written, so their memory is never touched.
+ * The columns that can hold anything.
  * @param {boolean} compared
  * @returns {(keyof Sum)[]}
  */
@@ -76,5 +81,5 @@ export function weigh(head, base, side) {
  * @param {Side} side
  */
 export function weighAt(sums, index, side) {
-  return weigh(sums.head[index], sums.base[index], side);
+  return side === "diff" ? sums.head[index] + sums.base[index] : sums[side][index];
 }

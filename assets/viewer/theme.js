@@ -4,11 +4,11 @@ import { Palette, themeFor } from "./palette.js";
 
 /** @typedef {import("./store.js").Store} Store */
 
-const systemIsDark = () => matchMedia("(prefers-color-scheme: dark)");
+const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
 
 /** @param {Store} store */
 export function isDark({ state }) {
-  return state.theme === "system" ? systemIsDark().matches : state.theme === "dark";
+  return state.theme === "system" ? systemIsDark.matches : state.theme === "dark";
 }
 
 /** @param {Store} store */
@@ -19,7 +19,7 @@ export function paletteOf(store) {
 /** @param {Store} store */
 export function switchTheme(store) {
   const dark = !isDark(store);
-  store.update({ theme: dark === systemIsDark().matches ? "system" : dark ? "dark" : "light" });
+  store.update({ theme: dark === systemIsDark.matches ? "system" : dark ? "dark" : "light" });
 }
 
 /**
@@ -32,7 +32,7 @@ export function followScreen(store) {
     const theme = isDark(store) ? "dark" : "light";
     if (dataset.theme !== theme) dataset.theme = theme;
   });
-  systemIsDark().addEventListener("change", () => store.draw());
+  systemIsDark.addEventListener("change", () => store.draw());
   const onDensityChange = () => {
     watchDensity();
     store.draw();

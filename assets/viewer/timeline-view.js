@@ -148,6 +148,16 @@ export class TimelineView {
     return [this.#anchorPx ?? px, px].map((end) => this.#toNs(end)).sort((a, b) => a - b);
   }
 
+  /**
+   * A click picks one column, as a stall in a long capture is too narrow to drag over. A second one lets go.
+   * @param {number} px
+   */
+  #clickedRange(px) {
+    const { columnNs } = this.#cells.grid;
+    const fromNs = Math.floor(this.#toNs(px) / columnNs) * columnNs;
+    return this.store.state.range.length ? [] : [fromNs, fromNs + columnNs];
+  }
+
   #listenToPointer() {
     const plot = this.#plot;
     plot.addEventListener("pointerdown", (event) => {
@@ -168,7 +178,7 @@ export class TimelineView {
       const isDrag = Math.abs(x - this.#anchorPx) >= SHORTEST_DRAG_PX && range[0] < range[1];
       this.#anchorPx = null;
       this.tooltip.hide();
-      this.store.update({ range: isDrag ? range : [] });
+      this.store.update({ range: isDrag ? range : this.#clickedRange(x) });
     });
     plot.addEventListener("pointercancel", () => {
       this.#anchorPx = null;

@@ -19,6 +19,7 @@ import { busyShare } from "./totals.js";
  */
 
 const MOST_THREADS_LISTED = 300;
+const NEARLY_ALL = 0.999;
 
 /**
  * A control for one field of the state.
@@ -94,11 +95,11 @@ function busyControl(store) {
   );
   const drawn = memo();
   store.onDraw(() =>
-    drawn([store.state.metric], () => {
+    drawn([store.state.metric, store.state.idle], () => {
       const shares = (store.diff ? [true, false] : [false]).map((ofBase) =>
         busyShare(store.profile, store.state.metric, ofBase),
       );
-      element.hidden = shares.every((share) => share === null);
+      element.hidden = shares.every((share) => share === null || (share > NEARLY_ALL && !store.state.idle));
       text.textContent = `busy ${shares.map((share) => formatShare(share ?? 1)).join(" to ")}`;
     }),
   );
@@ -252,7 +253,7 @@ function scaleParts(store) {
     el("span", "", ...steps(1)),
     `+${most}`,
     noise,
-    "within noise",
+    store.metric.exact ? "no finding" : "within noise",
   ];
 }
 
@@ -264,7 +265,9 @@ export function changeLegend(store) {
   const element = el("div", "scale");
   const drawn = memo();
   store.onDraw(() =>
-    drawn([isDark(store)], () => fillWith(element, store.profile.view.diffs.length ? scaleParts(store) : [])),
+    drawn([isDark(store), store.metric], () =>
+      fillWith(element, store.profile.view.diffs.length ? scaleParts(store) : []),
+    ),
   );
   return shownWhen(store, () => store.diff && store.state.view !== "table", element);
 }

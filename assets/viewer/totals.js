@@ -30,7 +30,7 @@ export function sumByGroup(tree, groups, groupOf) {
     outermost[node] = 1;
   }
 
-  const totals = { self: emptySums(groups), total: emptySums(groups) };
+  const totals = { self: emptySums(groups, tree.compared), total: emptySums(groups, tree.compared) };
   for (const channel of channelsOf(tree.compared)) {
     const [self, ofRow] = [totals.self[channel], tree.rowSums[channel]];
     const [total, ofNode] = [totals.total[channel], tree.total[channel]];

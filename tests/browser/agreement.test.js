@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { shopCapture } from "./captures.js";
 import { ROOT, flamereport } from "./harness.js";
 import { startReader } from "./reader.js";
 
@@ -42,6 +43,21 @@ const CASES = [
     steps: [act(OTHER, "Drop stacks"), act(COMMON, "Hide"), () => reader.keys("r", "b")],
   },
 ];
+
+const SHOP_CASES = [
+  ["a process", ["--process", "100"], () => reader.choose("Process or thread", "process shop")],
+  ["a thread", ["--thread", "101"], () => reader.choose("Process or thread", "thread worker")],
+  ["a hidden library", ["--hide-module", "libc"], act("memcpy", "Hide library")],
+];
+const shop = shopCapture();
+
+for (const [name, args, step] of SHOP_CASES) {
+  test(name, async () => {
+    await reader.open(flamereport([shop, "--show-idle"]));
+    await step();
+    assert.deepEqual(await viewerStacks(), programStacks([shop, ...args]));
+  });
+}
 
 test("the whole profile", async () => {
   await reader.open(report, { fragment: "#idle=1" });

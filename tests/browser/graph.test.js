@@ -152,6 +152,7 @@ test("icicle, heaviest first, bottom-up and time order", async () => {
   assert.deepEqual(await reader.rowOf("render"), ["render", "parse", "write"]);
   await reader.choose("Direction", "Bottom-up");
   assert.deepEqual((await reader.rowOf("render")).slice(0, 3), ["render", "memcpy", "vfs_write"]);
+  await reader.choose("Direction", "Top-down");
   await reader.choose("Order", "In time order");
   await reader.select("compact");
   await reader.press("Heaviest call");

@@ -19,7 +19,7 @@ test("the table sorts, and shares the search and the selection with the graph", 
   await reader.press("Functions");
   assert.equal((await reader.texts(".table-body .row"))[0], "3.12 s 31.2% 3.90 s 39.0% render shop");
   await reader.press("Total", ".table");
-  assert.equal((await names())[1], "main");
+  assert.deepEqual((await names()).slice(0, 3), ["main", "shop", "serve"]);
   await reader.press("Function", ".table");
   assert.deepEqual((await names()).slice(0, 2), ["backup", "compact"]);
   await reader.search("write");
@@ -70,6 +70,8 @@ test("a stall shows on the timeline, and dragging over it opens it", async () =>
   assert.equal(await reader.hasFrame("serve"), false);
   await reader.press("Remove: time");
   assert.equal(await reader.hasFrame("serve"), true);
+  await page.mouse.click(stall.x, stall.y);
+  assert.deepEqual([await reader.hasFrame("serve"), await reader.hasFrame("compact")], [false, true]);
 });
 
 test("the timeline marks where the search's functions ran", async () => {
@@ -118,7 +120,7 @@ test("a diff leads with its verdict, and colours only real changes", async () =>
   assert.match(await reader.text(".scale"), /within noise/);
   assert.match(
     await reader.hoverFrame("decode"),
-    /Base 12,000.* Head 2[34],\d+.* Change \+1[12],\d+.* interval \+.* to \+.* Finding: \+17\.\d%/,
+    /Base 12,000.* Head 2[34],\d+.* Change \+1[12],\d+.* Finding: \+17\.\d% \(\+16\.\d% to \+18\.\d%\)/,
   );
   assert.match(await reader.hoverFrame("work"), /Within noise/);
 });
@@ -137,6 +139,13 @@ test("a finding zooms to its frames, and the zoom survives switching sides", asy
   );
   await reader.press("Functions");
   assert.deepEqual((await names()).slice(0, 3), ["new audit", "decode", "removed legacy"]);
+});
+
+test("a finding too narrow for its label gets a tag", async () => {
+  await reader.open(flamereport(["diff", ...comparedCaptures()]), { width: 420 });
+  assert.ok((await reader.texts(".callout")).some((text) => /^audit \+20\.\d%$/.test(text)));
+  await reader.press("newaudit", ".findings");
+  assert.deepEqual(await reader.texts(".callout"), []);
 });
 
 test("a diff of a capture with itself is all grey", async () => {

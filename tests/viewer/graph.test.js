@@ -68,6 +68,8 @@ test("the flame chart merges only neighbours, thread by thread", async () => {
   const chart = changed(await modelOf(samples, { threads: [{}, {}] }), { order: "time" });
   const { graph } = chart;
   assert.deepEqual(boxes(chart, graph.root, 1, 3), ["main 0+7", "other 7+2", "a 0+3", "b 3+2", "a 6+1", "x 2+1"]);
+  const upwards = changed(chart, { reverse: true });
+  assert.deepEqual(boxes(upwards, graph.root, 1, 1), ["a 0+2", "x 2+1", "b 3+2", "main 5+1", "a 6+1", "other 7+2"]);
   const second = childrenOf(graph, childrenOf(graph, graph.root)[0])[2];
   assert.equal(zoomedFrame(graph, zoomTo(graph, second)), second);
   assert.equal(graph.timeAt(second.start), 6 * TICK_NS);
