@@ -23,7 +23,7 @@ export function segmented(store, label, options, current, choose) {
  * @template Value
  * @param {Store} store
  * @param {string} label
- * @param {[value: Value, text: string][]} options
+ * @param {[value: Value, text: string, hint?: string][]} options
  * @param {() => Value} current
  * @param {(value: Value) => void} choose
  */

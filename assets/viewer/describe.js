@@ -2,6 +2,7 @@
 
 import { formatAmount, formatCount, formatFinding, formatShare, formatValue, signed } from "./format.js";
 import { childrenOf, selfOf } from "./graph.js";
+import { changeStep } from "./palette.js";
 import { CATEGORIES, KINDS } from "./profile.js";
 import { emptySum } from "./sums.js";
 
@@ -85,11 +86,12 @@ export function frameFigures(model, graph, frame) {
  * What the comparison concluded about a function, or about a frame of it.
  * @param {Model} model
  * @param {number} fn
- * @param {boolean} beyondNoise
+ * @param {Sum} sum
  */
-export function describeVerdict(model, fn, beyondNoise) {
+export function describeVerdict(model, fn, sum) {
   if (!model.diff) return "";
-  if (!beyondNoise) return model.metric.exact ? "No change that counts as a finding." : "Within noise.";
+  if (!changeStep(model.profile.view.changeScale, sum.change, model.baseTotal))
+    return model.metric.exact ? "No change that counts as a finding." : "Within noise.";
   const findings = model.diff.findings.filter((finding) => finding.function === fn);
   const sentences = findings.slice(0, 3).map((finding) => {
     const { share, interval } = formatFinding(finding, model.metric);
@@ -97,7 +99,9 @@ export function describeVerdict(model, fn, beyondNoise) {
     const status = finding.status === "changed" ? "" : `${finding.status}, `;
     return `Finding: ${status}${share}${interval && ` (${interval})`}${caller}.`;
   });
-  return sentences.join(" ") || "Shares its stacks with a finding.";
+  return (
+    sentences.join(" ") || `${describeChange(model, { ...sum, head: sum.change, base: 0 })} of this is beyond noise.`
+  );
 }
 
 /**

@@ -64,7 +64,10 @@ function sizesSection(store, fn) {
     el("span", "with-bar", shareBar(count / most), formatCount(count)),
     formatBytes(bytes),
   ]);
-  return [el("h3", "", "Allocation sizes"), dataTable(["Size", "Count", "Bytes"], rows, "figures sizes")];
+  return [
+    el("h3", "", fn < 0 ? "Sizes of all allocations" : "Sizes of all allocations under it"),
+    dataTable(["Size", "Count", "Bytes"], rows, "figures sizes"),
+  ];
 }
 
 /** @param {GraphView} view */
@@ -135,7 +138,7 @@ function actionButtons(store, fn) {
 function functionDetails(view, fn, frame) {
   const { store } = view;
   const { file, url, origin } = describeSource(store, fn);
-  const verdict = describeVerdict(store, fn, paletteOf(store).stepOf(sumAt(store.totals.total, fn)) !== 0);
+  const verdict = describeVerdict(store, fn, sumAt(store.totals.total, fn));
   const { callers } = store.calls;
   const mainCallers = childrenOf(callers, callers.root)
     .slice(0, MOST_CALLERS)

@@ -85,7 +85,7 @@ function metricRows({ metrics, rows, threads, isBaseRun }) {
       metric.label,
       sides[side],
       formatAmount(value, metric),
-      !metric.exact && count > 0 && formatCount(count),
+      !metric.exact && count > 0 && count !== value && formatCount(count),
     ]),
   );
 }
@@ -160,10 +160,10 @@ export function helpText({ profile }) {
         "noise. Colours, as in the legend, cost more or less, the stronger the larger the change. A solid outline is new " +
         "code and a dashed one is removed. A box's own interval counts sampling error alone; a finding has passed " +
         "the full test."
-      : "Colours tell modules and functions apart. They do not measure anything.",
+      : "Colours tell kinds of code and modules apart. They do not measure anything.",
     hasClock(profile) &&
       "The timeline shows cost over time. Its darker part is the heaviest function of each moment, so a stall is a " +
-        "solid block. Drag across it to see that time alone.",
+        "solid block. Click it or drag across it to see that time alone.",
     "Click a box to zoom. Ctrl with the wheel, or a pinch, zooms freely, and dragging pans. Among callers and " +
       "callees, a double click turns to that function. The address holds the whole view: share it, or go Back to undo.",
   ];

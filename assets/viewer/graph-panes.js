@@ -51,7 +51,8 @@ function hintFor({ state, diff }) {
   const reading = state.reverse
     ? "The first row is where the cost is, and beyond it are the callers."
     : `Each function sits ${state.inverted ? "under" : "on"} its caller.`;
-  return `Wider costs more. ${reading} Click to zoom.`;
+  const across = state.order === "time" ? "Time runs left to right, one thread after another." : "Wider costs more.";
+  return `${across} ${reading} Click to zoom.`;
 }
 
 /** @param {GraphView} view */

@@ -170,13 +170,12 @@ export class GraphView {
     const source = frame.fn < 0 ? null : describeSource(store, frame.fn);
     const figures = frameFigures(store, graph, frame);
     if (graph.timeAt && hasClock(store.profile)) figures.push(["Starts at", formatDuration(graph.timeAt(frame.start))]);
-    const palette = paletteOf(store);
-    const mark = palette.markOf(frame);
+    const mark = paletteOf(store).markOf(frame);
     return {
       title: (mark && `[${mark}] `) + store.nameOf(frame.fn),
       notes: source ? [source.file, source.origin] : [],
       figures,
-      verdict: describeVerdict(store, frame.fn, palette.stepOf(frame) !== 0),
+      verdict: describeVerdict(store, frame.fn, frame),
     };
   }
 

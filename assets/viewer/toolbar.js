@@ -21,6 +21,15 @@ import { busyShare } from "./totals.js";
 const MOST_THREADS_LISTED = 300;
 const NEARLY_ALL = 0.999;
 
+const METRIC_HINTS = new Map([
+  ["allocations", "Calls to the allocator"],
+  ["temporary", "Allocations that were freed before the next was made"],
+  ["allocated", "Bytes asked for over the whole run"],
+  ["peak", "Bytes held when the heap was largest"],
+  ["leaked", "Bytes not freed when the recording ended"],
+  ["growth", "Steady growth after warm-up, even if freed at exit"],
+]);
+
 /**
  * A control for one field of the state.
  * @template {keyof State} Key
@@ -28,7 +37,7 @@ const NEARLY_ALL = 0.999;
  * @param {typeof dropDown | typeof segmented} control
  * @param {Key} key
  * @param {string} label
- * @param {[State[Key], string][]} options
+ * @param {[State[Key], string, string?][]} options
  */
 function fieldControl(store, control, key, label, options) {
   return control(
@@ -112,8 +121,8 @@ function busyControl(store) {
  */
 export function dataControls(store) {
   const { metrics, functions } = store.profile;
-  /** @type {[number, string][]} */
-  const names = metrics.map(({ label }, index) => [index, label]);
+  /** @type {[number, string, string?][]} */
+  const names = metrics.map(({ name, label }, index) => [index, label, METRIC_HINTS.get(name)]);
   const fitsButtons = names.length <= 6 && names.every(([, label]) => label.length <= 16);
   const isMemory = metrics.some(({ unit }) => unit === "bytes");
   const hasWrappers = isMemory && functions.flags.some((flags) => flags & FLAG_WRAPPER);

@@ -1,9 +1,10 @@
 // The first screen and working in the graph.
 
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { test } from "node:test";
 import { foldedCapture, shopCapture } from "./captures.js";
-import { flamereport, scratchFile } from "./harness.js";
+import { ROOT, flamereport, scratchFile } from "./harness.js";
 import { MAIN_GRAPH, startReader } from "./reader.js";
 
 const reader = await startReader();
@@ -109,6 +110,16 @@ test("the details set one frame beside all calls, and copy", async () => {
   await page.evaluate(() => (navigator.clipboard.writeText = async (text) => (window.copied = text)));
   await reader.press("Copy stack");
   assert.equal(await page.evaluate(() => window.copied), "shop\nmain\nserve\nparse\nparse\nparse\nmemcpy");
+});
+
+test("a function's file links to its line in the repository", async () => {
+  const profile = join(ROOT, "tests/data/cpuprofile/orders.cpuprofile");
+  await reader.open(
+    flamereport([profile, "--source-url", "https://example.org/blob/main/", "--source-root", "/opt/app"]),
+  );
+  await reader.press("fibonacci", ".ranked");
+  assert.match(await reader.text(".source"), /orders\.js:3$/);
+  assert.equal(await page.$eval(".source a", ({ href }) => href), "https://example.org/blob/main/orders.js#L3");
 });
 
 test("search dims the rest, counts, and steps through the places", async () => {

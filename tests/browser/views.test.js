@@ -12,7 +12,12 @@ const { page } = reader;
 const shop = flamereport([shopCapture()]);
 const [CALLERS, CALLEES] = ["Callers", "Callees"].map((label) => `.graph[aria-label^="${label}"]`);
 const names = () => reader.texts(".table-body .name");
-const GREY = "#dcdde0";
+
+/** 1 for a warm colour, -1 for a cold one and 0 for grey. */
+function warmthOf({ fill }) {
+  const redOverBlue = parseInt(fill.slice(1, 3), 16) - parseInt(fill.slice(5), 16);
+  return Math.abs(redOverBlue) < 16 ? 0 : Math.sign(redOverBlue);
+}
 
 test("the table sorts, and shares the search and the selection with the graph", async () => {
   await reader.open(shop);
@@ -109,10 +114,7 @@ test("a diff leads with its verdict, and colours only real changes", async () =>
   await reader.open(flamereport(["diff", ...comparedCaptures()]));
   assert.match(await reader.text(".headline"), /^(Mixed|Regression) /);
   assert.deepEqual((await reader.texts(".findings tbody th")).sort(), ["decode", "newaudit", "removedlegacy"]);
-  const warmth = async (name) => {
-    const { fill } = await reader.frame(name);
-    return fill === GREY ? 0 : Math.sign(parseInt(fill.slice(1, 3), 16) - parseInt(fill.slice(5), 16));
-  };
+  const warmth = async (name) => warmthOf(await reader.frame(name));
   const marked = (await reader.frames()).map(({ name }) => name).filter((name) => /audit|legacy/.test(name));
   assert.deepEqual(await Promise.all(["work", "decode", ...marked.sort()].map(warmth)), [0, 1, 1, -1]);
   const outlines = await page.$eval(`${MAIN_GRAPH} canvas`, (canvas) => canvas.outlines.map(({ dashed }) => dashed));
@@ -141,6 +143,13 @@ test("a finding zooms to its frames, and the zoom survives switching sides", asy
   assert.deepEqual((await names()).slice(0, 3), ["new audit", "decode", "removed legacy"]);
 });
 
+test("a diff of counted samples gives each frame an interval", async () => {
+  const capture = shopCapture();
+  await reader.open(flamereport(["diff", capture, capture]));
+  // 1.96 standard deviations of 624 samples on each side, 10 ms each.
+  assert.match(await reader.hoverFrame("serve"), /Change 0 s · 0% 95% interval −692 ms to \+692 ms Within noise/);
+});
+
 test("a finding too narrow for its label gets a tag", async () => {
   await reader.open(flamereport(["diff", ...comparedCaptures()]), { width: 420 });
   assert.ok((await reader.texts(".callout")).some((text) => /^audit \+20\.\d%$/.test(text)));
@@ -151,7 +160,7 @@ test("a finding too narrow for its label gets a tag", async () => {
 test("a diff of a capture with itself is all grey", async () => {
   const [base] = comparedCaptures();
   await reader.open(flamereport(["diff", base, base]));
-  assert.deepEqual([...new Set((await reader.frames()).map(({ fill }) => fill))], [GREY]);
+  assert.deepEqual([...new Set((await reader.frames()).map(warmthOf))], [0]);
   assert.equal(await reader.text(".badge"), "No change");
 });
 
