@@ -16,11 +16,9 @@ static fr_status cannot_read(fr_options *options, const char *path)
     return FR_FAIL(&options->error, FR_BAD_USAGE, "cannot read %s: %s", path, strerror(errno));
 }
 
-static fr_status add_binary(fr_options *options, const char *path)
+static fr_status check_binary(fr_options *options, const char *path)
 {
-    if (access(path, R_OK) != 0)
-        return cannot_read(options, path);
-    return FR_PUSH(options->read.heap.binaries, path);
+    return access(path, R_OK) == 0 ? FR_OK : cannot_read(options, path);
 }
 
 static fr_status set_sysroot(fr_options *options, const char *path)
@@ -31,6 +29,22 @@ static fr_status set_sysroot(fr_options *options, const char *path)
     if (!S_ISDIR(about.st_mode))
         return FR_FAIL(&options->error, FR_BAD_USAGE, "expected a directory; give one file with --binary");
     options->read.heap.sysroot = path;
+    return FR_OK;
+}
+
+/* The list lives in the arena, as its texts do, so nothing else need free it. */
+static fr_status add_pattern(fr_options *options, fr_str pattern)
+{
+    fr_texts *list = &options->read.heap.suppressions;
+    if (list->count == list->capacity) {
+        fr_texts grown = {NULL, list->count, 2 * list->count + 16};
+        FR_TRY(FR_ARENA_NEW(&options->arena, grown.at, grown.capacity));
+        for (size_t i = 0; i < list->count; i++)
+            grown.at[i] = list->at[i];
+        *list = grown;
+    }
+    FR_TRY(fr_arena_copy(&options->arena, &pattern, pattern));
+    list->at[list->count++] = pattern.at;
     return FR_OK;
 }
 
@@ -45,10 +59,8 @@ static fr_status add_patterns(fr_options *options, fr_source *source)
         fr_str pattern;
         fr_suppression_line kind = fr_suppression_parse(&pattern, fr_str_next_line(&text));
         heap->ignored_suppressions += kind == FR_SUPPRESSION_INVALID;
-        if (kind != FR_SUPPRESSION_PATTERN)
-            continue;
-        FR_TRY(fr_arena_copy(&options->arena, &pattern, pattern));
-        FR_TRY(FR_PUSH(heap->suppressions, pattern.at));
+        if (kind == FR_SUPPRESSION_PATTERN)
+            FR_TRY(add_pattern(options, pattern));
     }
     return FR_OK;
 }
@@ -69,7 +81,7 @@ static fr_status add_suppressions(fr_options *options, const char *path)
 
 static const fr_option rows[] = {
     {"binary", "FILE", "A program, library, debug file or directory with symbols for a dump of addresses",
-     FR_SETTER(add_binary)},
+     FR_FIELD(TEXTS, read.heap.binaries), .set = check_binary},
     {"sysroot", "DIR", "A copy of the recording machine's files, to find its programs and libraries in",
      FR_SETTER(set_sysroot)},
     {"suppressions", "FILE", "Leaks to leave out, one leak:PATTERN to a line", FR_SETTER(add_suppressions)},

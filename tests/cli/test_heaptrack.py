@@ -48,6 +48,16 @@ class Counting(CommandTest):
     def read(self, text, *args):
         return self.json(*args, stdin=text)
 
+    def test_many_stacks_on_any_number_of_threads(self):
+        dump = Dump()
+        for outer in range(400):
+            for inner in range(400):
+                dump.allocate(f"o{outer};i{inner}", 1 + inner)
+        path = self.write("many.gz", gzip.compress(dump.finished().encode(), 1))
+        wanted = {f"o{outer};i{inner}": 1 + inner for outer in range(400) for inner in range(400)}
+        for jobs in "1", "4":
+            self.assertTrue(self.stacks(path, "--jobs", jobs) == wanted)
+
     def test_agrees_with_a_plain_simulation(self):
         rng = random.Random(4)
         dump, live, last = Dump(), [], None
