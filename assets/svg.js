@@ -272,7 +272,7 @@ function linkFinding(row) {
     if (allFrames[index].spans[shown.side].width === 0) showSide("diff");
     zoomTo(index);
     showDetails(index);
-    allFrames[index].group.scrollIntoView({ block: "nearest" });
+    allFrames[index].group.scrollIntoView({ block: "center" });
   };
   row.setAttribute("tabindex", "0");
   row.setAttribute("role", "button");

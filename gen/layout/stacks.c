@@ -1,6 +1,7 @@
 #include "layout/stacks.h"
 
 #include "base/sort.h"
+#include "profile/totals.h"
 
 #include <math.h>
 
@@ -53,17 +54,6 @@ static size_t survey(collector *from)
     from->multiplier = scaled > 1e-100 ? ldexp(1, DIFF_BITS - 1 - ilogb(scaled)) : 1;
     stacks->unit = fr_metric_amount(&from->profile->metrics.at[from->metric], 1) / from->multiplier;
     return shown;
-}
-
-static fr_status fold_wrappers(collector *from)
-{
-    const fr_profile *profile = from->profile;
-    FR_TRY(FR_ARENA_NEW(&from->scratch, from->unwrapped, profile->nodes.count));
-    for (uint32_t node = 1; node < profile->nodes.count; node++) {
-        bool wraps = profile->functions.at[fr_node_function(profile, node)].flags & FR_FUNCTION_WRAPPER;
-        from->unwrapped[node] = wraps ? from->unwrapped[profile->nodes.at[node].parent] : node;
-    }
-    return FR_OK;
 }
 
 static uint32_t leaf_of(const collector *from, const fr_row *row)
@@ -153,7 +143,7 @@ static fr_status collect(collector *from)
         return reserve(from->stacks, 0);
     size_t shown = survey(from);
     if (from->view->fold_wrappers)
-        FR_TRY(fold_wrappers(from));
+        FR_TRY(fr_profile_unwrap(&from->unwrapped, &from->scratch, from->profile));
     if (from->view->order == FR_BY_TIME && !from->factors)
         FR_TRY(collect_by_time(from));
     return from->stacks->by_time ? FR_OK : collect_by_node(from, shown);
