@@ -88,6 +88,21 @@ static void join_all(fr_matcher *matcher, const uint32_t *group, size_t count)
         fr_matcher_join(matcher, group[0], group[i]);
 }
 
+/* Another anonymous function may have moved to the very place, so across the sides the neighbours decide. */
+static void join_same_place(fr_matcher *matcher, const uint32_t *group, size_t count)
+{
+    bool by_side =
+        matcher->keys[group[0]].anonymous && matcher->keys[group[0]].line && matcher->file[group[0]];
+    for (size_t i = 0; i < count; i++)
+        by_side = by_side && !fr_on_both_sides(matcher->runs[group[i]]);
+    uint32_t first[2] = {FR_NONE, FR_NONE};
+    for (size_t i = 0; i < count; i++) {
+        uint32_t *leader = &first[by_side && (matcher->own_runs[group[i]] & FR_BASE_RUNS)];
+        *leader = *leader == FR_NONE ? group[i] : *leader;
+        fr_matcher_join(matcher, *leader, group[i]);
+    }
+}
+
 static void join_if_apart(fr_matcher *matcher, const uint32_t *group, size_t count)
 {
     fr_run_set seen = 0;
@@ -170,7 +185,7 @@ static fr_status join_by_keys(fr_matcher *matcher)
     fr_status status = number_keys(&by, &texts);
     fr_strings_free(&texts);
     FR_TRY(status);
-    FR_TRY(join_groups(&by, BY_PLACE, join_all));
+    FR_TRY(join_groups(&by, BY_PLACE, join_same_place));
     FR_TRY(join_groups(&by, BY_MODULE, join_if_apart));
     FR_TRY(join_groups(&by, BY_NAME, join_if_apart));
     return join_groups(&by, BY_FAMILY, join_renumbered);

@@ -161,15 +161,23 @@ double fr_model_variance(const fr_study *study, fr_pair cost)
                 counting / 4 + pow(study->spread, 2) * square);
 }
 
+/* What can be inlined is the self cost of its callees, and of theirs. */
 double fr_inlining_variance(const fr_study *study, uint32_t function)
 {
-    fr_pair callees = {0};
-    FR_EACH_IN_GROUP (call, study->graph->calls_from, function) {
-        if (fr_is_jit(study, study->graph->callee[*call]) && fr_is_jit(study, function))
-            fr_pair_add(&callees, study->calls[*call].total);
+    const fr_graph *graph = study->graph;
+    double inlinable = 0;
+    FR_EACH_IN_GROUP (call, graph->calls_from, function) {
+        uint32_t callee = graph->callee[*call];
+        if (!fr_is_jit(study, function) || !fr_is_jit(study, callee) ||
+            fr_smaller(study->functions[callee].total) == 0)
+            continue;
+        double own = fr_smaller(study->functions[callee].self);
+        FR_EACH_IN_GROUP (inner, graph->calls_from, callee)
+            own += fr_is_jit(study, graph->callee[*inner]) ? fr_smaller(study->calls[*inner].self) : 0;
+        inlinable += own * fr_smaller(study->calls[*call].total) / fr_smaller(study->functions[callee].total);
     }
     double most = LARGEST_INLINING / JUST_IN_TIME.passing * study->total[FR_SIDE_BASE];
-    return pow(study->spread * fmin(fr_smaller(callees), most), 2);
+    return pow(study->spread * fmin(inlinable, most), 2);
 }
 
 bool fr_is_significant(const fr_study *study, fr_pair cost, double variance)

@@ -66,10 +66,7 @@ static void total_change(fr_buffer *out, const fr_study *study)
                      study->profile->runs.count > 2 ? " per run" : "");
     if (diff->base_total > 0)
         fr_buffer_printf(out, " (%s)", fr_figure_change(diff->head_total / diff->base_total - 1).text);
-    bool idle = false;
-    for (size_t run = 0; run < study->profile->runs.count; run++)
-        idle |= study->runs[run].idle > 0;
-    fr_buffer_text(out, idle ? ", without idle time." : ".");
+    fr_buffer_text(out, study->has_idle ? ", without idle time." : ".");
 }
 
 static bool found_whole_program(const fr_diff *diff)

@@ -86,6 +86,7 @@ typedef struct {
     /* From fr_survey. Arrays of two are by side. */
     fr_run_facts *runs;
     bool exact;
+    bool has_idle;
     bool live;        /* mostly idle, so its work depends on the traffic */
     bool periods;     /* the weights were taken for periods, since the capture gave no sample counts */
     double sample[2]; /* what one sample is worth */

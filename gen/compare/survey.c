@@ -94,6 +94,7 @@ static void add_rows(fr_study *study, side_sums sums[2])
         double value = (double)row->value;
         if (row->idle) {
             run->idle += value;
+            study->has_idle = true;
         } else if (!fr_is_tested(study, row)) {
             study->interrupts[side] += value;
         } else {
@@ -142,6 +143,15 @@ static fr_status sum_side(fr_study *study, fr_side side, const side_sums *sums)
     return FR_OK;
 }
 
+/* Without idle samples, waiting for a core on a crowded machine looks like waiting for work, so it takes
+ * more. */
+static bool is_live(const fr_study *study)
+{
+    double base = study->diff->sides[FR_SIDE_BASE].busy;
+    double head = study->diff->sides[FR_SIDE_HEAD].busy;
+    return (base + head) / 2 < (study->has_idle ? 0.6 : 0.25);
+}
+
 fr_status fr_survey(fr_study *study, const bool *has_metric)
 {
     const fr_profile *profile = study->profile;
@@ -161,8 +171,7 @@ fr_status fr_survey(fr_study *study, const bool *has_metric)
         if (study->total[side] == 0)
             study->sample[side] = study->sample[!side];
     }
-    study->live = diff->sides[FR_SIDE_BASE].busy < 0.5 && diff->sides[FR_SIDE_HEAD].busy < 0.75;
-    study->live |= diff->sides[FR_SIDE_HEAD].busy < 0.5 && diff->sides[FR_SIDE_BASE].busy < 0.75;
+    study->live = is_live(study);
     diff->base_total = fr_metric_amount(fr_study_metric(study), study->total[FR_SIDE_BASE]);
     diff->head_total = fr_metric_amount(fr_study_metric(study), study->total[FR_SIDE_HEAD]);
     return FR_OK;

@@ -4,7 +4,7 @@
 #include "compare/wording.h"
 #include "write/writers.h"
 
-enum { MOST_ROWS = 20, PATH_FUNCTIONS = 4, PATH_NAME_LIMIT = 40 };
+enum { MOST_ROWS = 20, PATH_FUNCTIONS = 2, PATH_NAME_LIMIT = 30 };
 
 /* printf pads by bytes, and a unit may hold a micro sign. */
 static void add_cell(fr_buffer *out, const char *text, size_t width)
@@ -29,7 +29,7 @@ static void add_callers(fr_buffer *out, const fr_comparison *comparison, const f
 
 static void add_table(fr_buffer *out, const fr_report *report, const fr_diff *diff)
 {
-    enum { CHANGE = 9, INTERVAL = 16, AMOUNT = 16 };
+    enum { CHANGE = 9, INTERVAL = 16, AMOUNT = 14 };
     bool intervals = fr_figure_interval(diff->findings.at).text[0];
     fr_buffer_char(out, '\n');
     add_cell(out, "change", CHANGE);

@@ -218,7 +218,7 @@ class Gate(DiffTest):
         self.assertEqual((diff["base"]["unresolved_leaves"], diff["head"]["unresolved_leaves"]), (0, 0.2))
 
     def test_different_programs(self):
-        self.assertIn("different programs", self.diff("x;a 900\nx;b 300\n", "y;c 2000\ny;d;e 50\n")["remarks"][0])
+        self.assertIn("different programs", self.diff("x;a 900\nx;b 300\n", "y;c 2000\ny;d;e 50\n")["advice"][0]["message"])
 
     def test_no_shared_metric(self):
         self.assertRegex(self.refused(*self.sides({}, dhat({"main": 1}))), "base .* has samples and head .* has .*leaked")

@@ -56,8 +56,11 @@ class Matching(DiffTest):
         self.assertEqual(sorted(row[1:] for row in rows(diff)), [(0, 40), (100, 100), (300, 300), (700, 700)])
 
     def test_an_anonymous_function_on_the_line_that_another_left(self):
-        def build(shift):
-            main = ("main", "file:///app/a.js", shift, 0)
-            return cpuprofile({(main, ("", "file:///app/a.js", 1 + i + shift, 4)): count
+        def build(root, shift):
+            url = f"file://{root}/a.js"
+            return cpuprofile({(("main", url, shift, 0), ("", url, 1 + i + shift, 4)): count
                                for i, count in enumerate((100, 900, 300, 1500))})
-        self.assert_found(self.diff(build(0), build(1)), "unchanged")
+        self.assert_found(self.diff(build("/app", 0), build("/app", 1)), "unchanged")
+        for shift in (0, 1):
+            diff = self.diff(build("/app", 0), build("/other", shift))
+            self.assertEqual([row[1:] for row in rows(diff)], [(count, count) for count in (100, 300, 900, 1500)])
