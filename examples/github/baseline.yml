@@ -1,0 +1,28 @@
+# Keeps a report of each push to unstable, and compares pull requests with it. This records half as much as
+# alternate.yml, but two machines measure the two sides.
+# Replace OWNER with the owner of the flamereport repository, and bench.js with your own.
+name: Profile
+on:
+  push:
+    branches: [unstable]
+  pull_request:
+    branches: [unstable]
+
+permissions:
+  actions: read
+  contents: read
+  pull-requests: write
+
+jobs:
+  profile:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+
+      - name: Record
+        run: for run in 1 2 3; do node --cpu-prof --cpu-prof-dir="profiles/$run" bench.js; done
+
+      - uses: OWNER/flamereport@v0.1.0
+        with:
+          captures: profiles/*
+          # fail-over: 5%
