@@ -60,5 +60,9 @@ unit_tests() {
 
 # python_tests DIRECTORY FOLDER [UNITTEST_OPTION...] runs tests/FOLDER on the program built in DIRECTORY.
 python_tests() {
-    FLAMEREPORT=$1/flamereport PYTHONPATH=$root/tests/cli python3 -m unittest discover -s "$root/tests/$2" "${@:3}"
+    # The first Python on the PATH may be one that does not see the system's packages.
+    local python=python3
+    python3 -c 'import yaml' 2>/dev/null || python=/usr/bin/python3
+    FLAMEREPORT=$1/flamereport PYTHONPATH=$root/tests/cli:$root/tests/recipes \
+        "$python" -m unittest discover -s "$root/tests/$2" "${@:3}"
 }
