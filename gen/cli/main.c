@@ -6,6 +6,7 @@
 #include "write/terminal.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { EXIT_DONE = 0, EXIT_GATE_FAILED = 1, EXIT_UNUSABLE = 2 };
@@ -68,6 +69,14 @@ static fr_status start_job(invocation *s)
     return fr_context_add_labels(s->job);
 }
 
+/* If so, what `info` prints on one need not be said again on the other. */
+static bool streams_are_joined(void)
+{
+    struct stat out;
+    struct stat err;
+    return fstat(STDOUT_FILENO, &out) == 0 && fstat(STDERR_FILENO, &err) == 0 && out.st_dev == err.st_dev && out.st_ino == err.st_ino;
+}
+
 /* Everything that can fail comes before the outputs are put in place, so that exit 2 always means no change.
  */
 static fr_status make_outputs(invocation *s, fr_buffer *messages, fr_buffer *verdict)
@@ -83,7 +92,7 @@ static fr_status make_outputs(invocation *s, fr_buffer *messages, fr_buffer *ver
         s->error = s->job->error;
         return status;
     }
-    if (s->outputs.targets[0].writer != fr_write_info || !s->outputs.uses_stdout || !isatty(STDOUT_FILENO))
+    if (s->outputs.targets[0].writer != fr_write_info || !s->outputs.uses_stdout || !streams_are_joined())
         fr_terminal_messages(messages, s->job->profile, !arguments->quiet);
     if (s->outputs.chosen_path && !arguments->quiet)
         fr_buffer_printf(messages, "Wrote %s\n", s->outputs.chosen_path);

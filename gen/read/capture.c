@@ -39,14 +39,13 @@ static fr_status choose_format(fr_reader *reader, const fr_format **format)
 {
     fr_str head;
     FR_TRY(fr_source_peek(reader->source, &head, HEAD_BYTES));
-    if (fr_str_trim(head).size == 0 && head.size < HEAD_BYTES)
-        return FR_READER_FAIL(reader,
-                              "it is empty; check that the profiler ran. If heaptrack is still recording, "
-                              "it has flushed nothing yet: copy the file again later, or stop the program");
-    if (!reader->options->format)
+    bool like_heaptrack = fr_source_is_compressed(reader->source) || strstr(reader->name, "heaptrack");
+if (fr_str_trim(head).size == 0 && head.size < HEAD_BYTES)
+return FR_READER_FAIL(reader, "it is empty; check that the profiler ran%s", like_heaptrack ? ". If heaptrack is still recording, it has flushed nothing yet: copy the file again later, or stop the program" : "");
+if (!reader->options->format)
         return recognise(reader, format);
     *format = fr_format_named(reader->options->format);
-    if (*format == &fr_format_perf && fr_format_perf_data.recognise && fr_format_perf_data.recognise(head))
+    if (*format == &fr_format_perf && fr_format_perf_data.recognise(head))
         *format = &fr_format_perf_data;
     return *format ? FR_OK
                    : FR_FAIL(reader->error, FR_BAD_USAGE, "--from: no format is called %s",

@@ -20,7 +20,7 @@ const fr_format *fr_format_named(const char *name)
 const fr_format *fr_format_recognise(fr_str head)
 {
     for (size_t i = 0; i < FR_LENGTH(formats); i++) {
-        if (formats[i]->recognise && formats[i]->recognise(head))
+        if (formats[i]->recognise(head))
             return formats[i];
     }
     return NULL;

@@ -94,11 +94,25 @@ static fr_status commit(fr_blocks *blocks, const fr_record *record, const uint32
                                               perf->last_metric, 1, record->values[0], record->time_ns});
 }
 
-/* `perf record -g -- ./app --key=1` is about ./app. */
-static fr_str recorded_command(fr_str perf_command)
+/* `perf record -F 99 -g ./app --key=1` is about ./app. Empty when perf ran no command. */
+static fr_str recorded_command(fr_str rest)
 {
-    size_t dashes = fr_str_find(perf_command, " -- ");
-    return dashes == FR_NOT_FOUND ? perf_command : fr_str_skip(perf_command, dashes + 4);
+    static const char *const with_value[] = {"--call-graph", "--clockid", "--count", "--cpu", "--delay", "--event", "--filter",
+                                             "--freq", "--mmap-pages", "--output", "--pid", "--tid", "--uid", "--cgroup"};
+    size_t dashes = fr_str_find(rest, " -- ");
+    if (dashes != FR_NOT_FOUND)
+        return fr_str_skip(rest, dashes + strlen(" -- "));
+    rest = fr_str_skip(rest, fr_str_find(rest, " record "));
+    fr_str_next_word(&rest);
+    while (fr_str_starts(rest = fr_str_trim_start(rest), "-")) {
+        fr_str option = fr_str_next_word(&rest);
+        size_t letter = 1;
+        while (letter < option.size && !strchr("-cCDeFGjkmoprtu", option.at[letter]))
+            letter++;
+        if (letter + 1 == option.size || fr_str_is_any(option, with_value, FR_LENGTH(with_value)))
+            fr_str_next_word(&rest);
+    }
+    return rest;
 }
 
 /* What --header prints: "# key : value". */

@@ -40,7 +40,7 @@ static bool is_untimed_header(fr_perf_header *header, fr_perf_layout layout, fr_
         return has_id && !in_chain && (chain_follows || (own_frame && frame.has_dso));
     if (layout.headerless || (line.at[0] == '#' && !has_id))
         return false;
-    return own_frame || (has_id && (header->event.size > 0 || chain_follows || next.size == 0)) ||
+    return own_frame || (has_id && (header->event.size > 0 || chain_follows || (next.size == 0 && fr_str_ends(line, " ")))) ||
            (chain_follows && !in_chain);
 }
 

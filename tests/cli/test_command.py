@@ -1,0 +1,132 @@
+"""Arguments, outputs, messages and the text commands."""
+
+import json
+import os
+import pty
+import subprocess
+import time
+
+from support import DATA, ENVIRONMENT, PROGRAM, CommandTest, totals
+
+TEXT = "main;parse 30\nmain;run;work 70\n"
+
+
+class Arguments(CommandTest):
+    def test_help_and_version(self):
+        self.assertRegex(self.text("--version"), r"^flamereport \d+\.\d+\.\d+\n$")
+        self.assertIn("Examples:", self.text("diff", "--help"))
+
+    def test_spellings(self):
+        self.write("-odd", TEXT)
+        self.write("diff", TEXT)
+        for args in (["-oa.json", "./diff"], ["./diff", "--output=a.json"], ["-q", "-o", "a.json", "--", "-odd"], ["-title", "x", "diff", "-o", "a.json"]):
+            self.run_program(*args)
+            self.assertEqual(totals(json.loads((self.dir / "a.json").read_text())), {"samples": 100})
+            (self.dir / "a.json").unlink()
+
+    def test_bad_usage_names_the_cause(self):
+        self.write("a", TEXT)
+        for args, words in [
+            (["a", "--invert"], "--invert: no such option"),
+            (["a", "--title"], "expected TEXT"),
+            (["a", "--format", "png"], "html svg md"),
+            (["a", "--metric", "cycles"], "use one of: samples"),
+            (["a", "-o", "x.png"], "--format"),
+            (["a", "--label", "x"], "KEY=VALUE"),
+            (["a", "--source-url", "javascript:x"], "http"),
+            (["-", "-"], "only once"),
+            (["--base", "a", "--head", "a"], "flamereport diff"),
+            (["diff", "a", "--base", "a", "--head", "a"], "stands apart"),
+            (["diff", "--base", "a"], "BASE HEAD"),
+            (["diff", "a"], "only one side"),
+            (["collapse", "a", "-o", "x.html"], "only folded"),
+            (["missing"], "missing: cannot open it"),
+            (["a", "-o", "no/x.html"], "create its directory"),
+            (["a", "--from", "perf"], "a:1: no sample"),
+        ]:
+            with self.subTest(args):
+                self.assertIn(words, self.refused(*args))
+        self.assertEqual(os.listdir(self.dir), ["a"])
+
+    def test_captures_and_directories_are_summed(self):
+        for name in ("a", "parts/b", "parts/c", "parts/.hidden"):
+            self.write(name, TEXT)
+        self.assertEqual(totals(self.json("a", "parts", "-", stdin=TEXT)), {"samples": 400})
+        self.assertEqual([capture["run"] for capture in self.json("--repeats", "a", "parts")["captures"]], [0, 1, 1])
+
+
+class Outputs(CommandTest):
+    def test_one_read_gives_several(self):
+        starts = {"a.html": b"<!", "a.svg": b"<", "a.md": b"<!--", "a.json": b"{", "a.folded": b"main", "a.pb.gz": b"\x1f\x8b"}
+        self.run_program(*(f"-o{name}" for name in starts), stdin=TEXT)
+        for name, start in starts.items():
+            self.assertTrue((self.dir / name).read_bytes().startswith(start), name)
+
+    def test_a_failure_changes_nothing(self):
+        self.write("old.html", "old")
+        self.write("bad", "no capture\n")
+        self.assertRegex(self.refused("bad", "-o", "old.html", "-o", "new.svg"), "^bad:1: .*; expected")
+        self.assertEqual(sorted(os.listdir(self.dir)), ["bad", "old.html"])
+        self.assertEqual((self.dir / "old.html").read_text(), "old")
+
+    def test_an_input_is_never_an_output(self):
+        capture = self.write("in/a.folded", TEXT)
+        (self.dir / "link.folded").symlink_to(capture)
+        for args in (["in/a.folded", "-o", "in/a.folded"], ["in/a.folded", "-o", "link.folded"], ["in", "-o", "link.folded"]):
+            self.assertIn("also an output", self.refused(*args))
+        self.assertEqual(capture.read_text(), TEXT)
+
+    def test_links_and_permissions_survive(self):
+        target = self.write("real.folded", "old")
+        target.chmod(0o600)
+        (self.dir / "link.folded").symlink_to("real.folded")
+        self.run_program("-o", "link.folded", stdin=TEXT)
+        self.assertEqual((target.read_text(), target.stat().st_mode & 0o777), (TEXT, 0o600))
+
+    def test_on_a_terminal_the_report_goes_to_a_file_and_slow_work_shows_progress(self):
+        terminal, device = pty.openpty()
+        with subprocess.Popen([PROGRAM], cwd=self.dir, env=ENVIRONMENT, stdin=subprocess.PIPE, stdout=device, stderr=device) as process:
+            os.close(device)
+            # More than a pipe holds, so the program has started its clock when this returns.
+            process.stdin.write(TEXT.encode() * 100000)
+            process.stdin.flush()
+            time.sleep(1.2)
+            process.stdin.write(TEXT.encode() * 20000)
+        shown = os.read(terminal, 4096).decode()
+        os.close(terminal)
+        self.assertRegex(shown, r"(?s)Reading: .* MiB.*Wrote flamereport.html")
+        self.assertTrue((self.dir / "flamereport.html").exists())
+
+
+class TextCommands(CommandTest):
+    def test_top(self):
+        rows = [line.split() for line in self.text("top", "--limit", "2", stdin=TEXT).splitlines()[3:]]
+        self.assertEqual(rows, [["70.0%", "70", "70.0%", "70", "work"], ["30.0%", "30", "30.0%", "30", "parse"]])
+        self.assertEqual(self.text("top", "--sort", "total", stdin=TEXT).splitlines()[3].split()[-1], "main")
+
+    def test_info(self):
+        text = self.text("info", DATA / "perf" / "forks-task-mmap-events.perf.gz")
+        for pattern in (r"format +perf", r"duration +\d+ ms", r"cpu-clock: 202 ms in 101 samples", r"processes +63.4% +forks", r"36.6% +basic"):
+            self.assertRegex(text, pattern)
+
+
+class Context(CommandTest):
+    GITHUB = {"GITHUB_ACTIONS": "true", "GITHUB_HEAD_REF": "", "GITHUB_REF_NAME": "main", "GITHUB_SHA": "abc",
+              "GITHUB_SERVER_URL": "https://example.com", "GITHUB_REPOSITORY": "o/r", "GITHUB_RUN_ID": "7"}
+
+    def test_labels_come_from_ci(self):
+        for env, run in [
+            (self.GITHUB, "https://example.com/o/r/actions/runs/7"),
+            ({"GITLAB_CI": "true", "CI_COMMIT_REF_NAME": "main", "CI_COMMIT_SHA": "abc", "CI_JOB_URL": "https://example.com/j"}, "https://example.com/j"),
+            ({"JENKINS_URL": "x", "BRANCH_NAME": "main", "GIT_COMMIT": "abc", "BUILD_URL": "https://example.com/b"}, "https://example.com/b"),
+        ]:
+            self.assertEqual(self.json(stdin=TEXT, env=env)["labels"], {"branch": "main", "commit": "abc", "run": run})
+
+    def test_a_label_overrides_or_clears(self):
+        labels = self.json("--label", "branch=x=y", "--label", "run=", stdin=TEXT, env=self.GITHUB)["labels"]
+        self.assertEqual(labels, {"branch": "x=y", "commit": "abc"})
+
+    def test_a_baseline_keeps_its_own(self):
+        self.run_program("--label", "branch=unstable", "--title", "Old", "-o", "base.html", stdin=TEXT)
+        labels = self.json("diff", "base.html", "-", stdin=TEXT, env=self.GITHUB)["labels"]
+        self.assertEqual((labels["base branch"], labels["branch"], labels.get("title")), ("unstable", "main", None))

@@ -1,0 +1,146 @@
+"""perf script text, from real recordings and written out."""
+
+import gzip
+
+from support import DATA, CommandTest, function, parse_folded, totals
+
+PERF = DATA / "perf"
+
+
+def sample(*frames, comm="app", ids="  7", time=1.0, period=100, event="cycles"):
+    chain = "".join(f"\t{0x1000 + depth:16x} {frame}\n" for depth, frame in enumerate(frames))
+    return f"{comm} {ids:>5} {time:12.6f}: {period:10} {event}: \n{chain}\n"
+
+
+WORK = sample("work+0x1 (/bin/app)", "main+0x2 (/bin/app)")
+
+
+class RealCaptures(CommandTest):
+    def test_figures_are_those_of_perf_report(self):
+        for name, total, leaf, own in [
+            ("c-basic", 507014024, "checksum", 150300600),
+            ("c-srcline", 507014024, "checksum", 150300600),
+            ("cpp-dwarf-inline", 559118232, "spin_plain", 148296592),
+            ("forks-task-mmap-events", 202404808, "burn", 122244488),
+            ("node", 406813624, "fibonacci", 144288576),
+            ("rust", 308617232, "count_words", 56112224),
+            ("system-wide-idle", 1015075250, "pv_native_safe_halt", 894472250),
+        ]:
+            with self.subTest(name):
+                report = self.json(PERF / f"{name}.perf.gz")
+                self.assertEqual(totals(report), {"cpu-clock": total})
+                self.assertEqual(function(report, leaf)["self"]["cpu-clock"], own)
+                self.assertEqual(report["warnings"], [])
+
+    def test_each_event_is_a_metric_and_the_first_is_shown(self):
+        capture = PERF / "c-two-events.perf.gz"
+        report = self.json(capture)
+        self.assertEqual([(m["name"], m["unit"], m["total"]) for m in report["metrics"]],
+                         [("page-faults", "count", 7657), ("cpu-clock", "nanoseconds", 294589176)])
+        self.assertEqual(sum(self.stacks(capture).values()), 7657)
+        self.assertEqual(sum(self.stacks(capture, "--metric", "cpu-clock").values()), 294589176)
+        self.assertEqual(totals(self.json(capture, "--event-filter", "cpu-clock:u")), {"cpu-clock": 294589176})
+        self.assertIn("page-faults, cpu-clock", self.refused(capture, "--event-filter", "cycles"))
+
+    def test_idle_time_is_counted_apart(self):
+        self.assertEqual(self.json(PERF / "system-wide-idle.perf.gz")["metrics"][0]["idle"], 894472250)
+        top = self.text("top", PERF / "system-wide-idle.perf.gz")
+        self.assertIn("busy 11.9%", top)
+        self.assertNotIn("safe_halt", top)
+
+    def test_output_does_not_depend_on_the_thread_count(self):
+        text = gzip.decompress((PERF / "node.perf.gz").read_bytes()) * 8
+        self.assertGreater(len(text), 2_000_000)
+        self.assertEqual(len({self.run_program("--jobs", jobs, stdin=text).stdout for jobs in "1238"}), 1)
+
+
+class Layouts(CommandTest):
+    def test_a_sleeping_thread_is_not_charged_for_the_gap(self):
+        text = sample("a (/x)", time=1) + sample("b (/x)", time=60) + sample("a (/x)", time=61)
+        self.assertEqual(self.stacks(stdin=text), {"app;a": 200, "app;b": 100})
+
+    def test_without_periods_samples_are_counted_and_never_added_to_nanoseconds(self):
+        self.write("a", "app     7     1.000000: cpu-clock: \n\t1 main (/x)\n\n" * 3)
+        self.write("b", sample("main (/x)", event="cpu-clock"))
+        self.assertEqual(totals(self.json("a")), {"cpu-clock": 3})
+        self.assertEqual(totals(self.json("a", "b")), {"cpu-clock (samples)": 3, "cpu-clock (nanoseconds)": 100})
+
+    def test_no_header_fields(self):
+        self.assertEqual(self.stacks(stdin="\n\t 11ea add\n\t 1202 main\n\n\n\t 1202 main\n\n"), {"main;add": 1, "main": 1})
+        flat = "     55bf95c371e6 add (/x)\n     55bf95c371e7 add (/x)\n     55bf95c371e8 face (/x)\n"
+        self.assertEqual(self.stacks(stdin=flat), {"add": 2, "face": 1})
+
+    def test_no_call_chains_get_advice(self):
+        line = "             app     7     1.000000:        100 cycles:            4456eb work+0xb (/bin/app)\n"
+        report = self.json(stdin=line * 200)
+        self.assertEqual(function(report, "work")["self"], {"cycles": 20000})
+        self.assertIn("perf record -g", report["advice"][0]["message"])
+
+    def test_pasted_text_without_tabs(self):
+        for indent in ("", " ", "    "):
+            text = "".join(indent + line.strip() + "\n" if line.startswith("\t") else line for line in WORK.splitlines(True))
+            self.assertEqual(self.stacks(stdin=text * 2), {"app;main;work": 200})
+
+    def test_inlined_frames_join_their_function(self):
+        text = sample("hash+0x1 (inlined)", "main+0x2 (/bin/app)") + sample("hash+0x5 (/bin/app)", "main+0x9 (/bin/app)")
+        found = function(self.json(stdin=text), "hash")
+        self.assertEqual((found["module"], found["self"]), ("app", {"cycles": 200}))
+
+    def test_the_recorded_program_is_named(self):
+        for command, program in [("-F 99 -g ./app -k 1", "app"), ("-agF99 --call-graph dwarf -e cycles node a.js", "node"), ("-g -p 7", None)]:
+            report = self.json(stdin=f"# cmdline : /usr/bin/perf record {command} \n{WORK}")
+            self.assertEqual(report["captures"][0]["command"], program)
+
+    def test_advice_on_missing_names(self):
+        for dso, hint in (("/bin/app", "debug symbols"), ("/tmp/perf-7.map", "--perf-basic-prof")):
+            (advice,) = self.json(stdin=sample(f"[unknown] ({dso})", "main (/bin/app)") * 200)["advice"]
+            self.assertIn(hint, advice["message"])
+        self.assertIn("only 1 sample ", self.json(stdin=WORK)["advice"][0]["message"])
+        self.assertEqual(self.json(stdin=WORK * 200)["advice"], [])
+
+
+class Damage(CommandTest):
+    def test_log_lines_are_skipped_with_their_line_numbers(self):
+        lines = (WORK * 2).splitlines(True)
+        text = "".join(["[ perf record: Woken up 1 times ]\n", *lines[:6], "Warning: lost chunks\n", *lines[6:]])
+        self.assertEqual([warning["line"] for warning in self.json(stdin=text)["warnings"]], [1, 8])
+        self.assertEqual(self.stacks(stdin=text), {"app;main;work": 200})
+
+    def test_a_sample_cut_in_a_line_is_left_out_with_a_warning(self):
+        for size in range(1, len(WORK) - 2):
+            if "\n" in WORK[size - 1:size + 1] and size > WORK.index("\n"):
+                continue
+            with self.subTest(size):
+                report = self.json(stdin=WORK + WORK[:size])
+                self.assertEqual(totals(report), {"cycles": 100})
+                self.assertTrue(report["captures"][0]["cut_short"])
+
+    def test_a_missing_last_line_break_loses_nothing(self):
+        report = self.json(stdin=(WORK * 200).rstrip("\n"))
+        self.assertEqual((totals(report), report["warnings"], report["advice"]), ({"cycles": 20000}, [], []))
+
+    def test_a_cut_between_frames_is_suspected(self):
+        report = self.json(stdin=WORK * 200 + "".join(WORK.splitlines(True)[:2]))
+        self.assertIn("may have been cut short", report["advice"][0]["message"])
+
+
+class Collapse(CommandTest):
+    TEXT = sample("schedule+0x1 ([kernel.kallsyms])", "[unknown] (/lib/libz.so)", "JS:*f /home/ada/a.js:1:2 (/tmp/perf-5.map)",
+                  "_ZN3app3runEi+0x4 (/bin/app)", comm="my app", ids="5/6")
+
+    def collapse(self, *args):
+        (stack,) = parse_folded(self.text("collapse", *args, stdin=self.TEXT))
+        return stack
+
+    def test_names_pass_untouched(self):
+        self.assertEqual(self.collapse(), "my_app;_ZN3app3runEi;JS:*f /home/ada/a.js:1:2;[libz.so];schedule")
+        self.assertEqual(list(self.stacks(stdin=self.TEXT)), ["my_app;app::run;f;[libz.so];schedule"])
+
+    def test_flags(self):
+        self.assertRegex(self.collapse("--pid"), "^my_app-5;")
+        self.assertRegex(self.collapse("--tid"), "^my_app-5/6;")
+        self.assertRegex(self.collapse("--kernel"), r":2;.*;schedule_\[k\]$")
+        self.assertRegex(self.collapse("--jit"), r":2_\[j\];.*;schedule$")
+        self.assertRegex(self.collapse("--all"), r":2_\[j\];.*;schedule_\[k\]$")
+        self.assertIn(";[libz.so <1001>];", self.collapse("--addrs"))
+        self.assertIn(";checksum:basic.c:9 ", self.text("collapse", "--srcline", PERF / "c-srcline.perf.gz"))

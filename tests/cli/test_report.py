@@ -1,0 +1,114 @@
+"""A report is also a capture."""
+
+import base64
+import json
+import re
+import zlib
+
+from support import DATA, ROOT, CommandTest, totals
+
+FROZEN = DATA / "reports" / "version-1"
+PROFILE = re.compile(r'(?<=id="profile">)[^<]*')
+
+
+def varint(number):
+    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
+
+
+def section(name, content, required):
+    stored = zlib.compress(content)
+    return varint(len(name)) + name + varint(required) + varint(len(content)) + varint(len(stored)) + stored
+
+
+def unpacked(html):
+    """All that a report holds, as bytes."""
+    packed = base64.b64decode(PROFILE.search(html)[0])
+    found = [html.encode()]
+    for start in re.finditer(b"\x78[\x01\x5e\x9c\xda]", packed):
+        try:
+            found.append(zlib.decompressobj().decompress(packed[start.start():]))
+        except zlib.error:
+            pass
+    return b"".join(found)
+
+
+class ReadingBack(CommandTest):
+    def edited(self, edit):
+        html = self.text(stdin="a;b 1\n")
+        return PROFILE.sub(lambda found: base64.b64encode(edit(base64.b64decode(found[0]))).decode(), html)
+
+    def test_a_report_of_a_report_is_the_same_file(self):
+        for capture in ("perf/c-two-events.perf.gz", "perf/system-wide-idle.perf.gz", "heaptrack/nim.zst", "cpuprofile/orders.cpuprofile"):
+            with self.subTest(capture):
+                self.run_program(DATA / capture, "--title", "T", "--notes", "*n*", "--label", "k=v", "-o", "a.html")
+                self.assertEqual(self.run_program("a.html").stdout, (self.dir / "a.html").read_bytes())
+
+    def test_a_diff_reads_back_as_a_diff_and_as_its_head(self):
+        base, head = (sorted((ROOT / "examples" / "captures" / side).iterdir()) for side in ("base", "head"))
+        self.run_program("diff", "--base", *base, *base, "--head", *head, "-o", "diff.html")
+        self.assertEqual(self.run_program("diff", "diff.html").stdout, (self.dir / "diff.html").read_bytes())
+        self.assertEqual(self.stacks("diff.html"), self.stacks(*head))
+
+    def test_json_names_the_report_and_what_it_came_from(self):
+        self.run_program("-o", "a.html", stdin="a;b 1\n")
+        (capture,) = self.json("a.html")["captures"]
+        self.assertEqual((capture["file"], capture["format"], capture["original"]), ("a.html", "report", {"file": "stdin", "format": "folded"}))
+
+    def test_later_releases_may_add_optional_sections_only(self):
+        optional = self.edited(lambda packed: packed[:5] + section(b"future", b"x", 0) + packed[5:])
+        self.assertEqual(self.stacks(stdin=optional), {"a;b": 1})
+        required = self.edited(lambda packed: packed[:5] + section(b"future", b"x", 1) + packed[5:])
+        self.assertIn("newer flamereport", self.refused(stdin=required))
+        self.assertIn("format version 2", self.refused(stdin=self.edited(lambda packed: b"FLRP\x02" + packed[5:])))
+
+    def test_a_cut_report_is_refused(self):
+        self.assertIn("cut short", self.refused(stdin=self.edited(lambda packed: packed[:-20])))
+
+
+class Frozen(CommandTest):
+    """These files were written by the first release. They are never to be made anew."""
+
+    def expected(self, name):
+        return json.loads((FROZEN / "expected.json").read_text())[name]
+
+    def test_each_opens_whole(self):
+        for name in ("single", "memory", "diff"):
+            with self.subTest(name):
+                path, expected = FROZEN / f"{name}.html.gz", self.expected(name)
+                report = self.json(path)
+                self.assertEqual(totals(report), expected["totals"])
+                self.assertEqual(report["labels"], expected["labels"])
+                self.assertEqual([capture["original"] for capture in report["captures"]], expected["captures"])
+                self.assertIn(expected["tree"], self.text("info", path))
+
+    def test_threads_and_times_are_there(self):
+        stacks = self.stacks(FROZEN / "single.html.gz", "--metric", "cpu-clock", "--time", "..100ms", "--process", "basic")
+        self.assertEqual(sum(stacks.values()), self.expected("single")["first 100 ms"])
+
+    def test_the_heap_chart_and_sizes_are_carried_on(self):
+        packed = base64.b64decode(PROFILE.search(self.text(FROZEN / "memory.html.gz"))[0])
+        self.assertIn(b"\x04heap\x00", packed)
+        self.assertIn(b"\x05sizes\x00", packed)
+
+    def test_the_diff_has_both_sides(self):
+        diff = self.json("diff", FROZEN / "diff.html.gz")
+        self.assertEqual((diff["verdict"], diff["findings"][0]["name"]), ("regression", self.expected("diff")["culprit"]))
+
+
+class Privacy(CommandTest):
+    TEXT = ("# hostname : db7.corp\n# cmdline : /usr/bin/perf record -g -- /home/ada/app --key=hunter2\n"
+            "app     7     1.000000: 1 cycles: \n\t1 JS:*f /home/ada/src/a.js:1:2 (/tmp/perf-7.map)\n\t2 main (/home/ada/app)\n\n")
+    SECRETS = (b"db7.corp", b"hunter2", b"/home/ada")
+
+    def test_packed_data_holds_no_secret_unless_asked(self):
+        kept = self.text("--keep-metadata", stdin=self.TEXT)
+        for secret in self.SECRETS:
+            self.assertIn(secret, unpacked(kept))
+            self.assertNotIn(secret, unpacked(self.text(stdin=self.TEXT)))
+            self.assertNotIn(secret, unpacked(self.text(stdin=kept)))
+        self.assertEqual(self.json(stdin=self.TEXT)["captures"][0]["command"], "app")
+
+    def test_source_links_are_relative_to_the_checkout(self):
+        html = self.text("--source-url", "https://example.com/r/blob/main", "--source-root", "/home/ada/", stdin=self.TEXT)
+        self.assertIn(b'"sourceUrl":"https://example.com/r/blob/main/"', unpacked(html))
+        self.assertGreater(unpacked(html).count(b"src/a.js"), unpacked(self.text(stdin=self.TEXT)).count(b"src/a.js"))
