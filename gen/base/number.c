@@ -52,6 +52,7 @@ typedef struct {
     uint64_t digits;
     int64_t exponent;
     bool negative;
+    bool full; /* digits were dropped for want of room */
 } scientific;
 
 static bool parse_scientific(scientific *out, fr_str text)
@@ -59,7 +60,6 @@ static bool parse_scientific(scientific *out, fr_str text)
     *out = (scientific){.negative = fr_str_cut_prefix(&text, "-")};
     bool after_point = false;
     bool any = false;
-    bool full = false;
     for (; text.size > 0; text = fr_str_skip(text, 1)) {
         if (text.at[0] == '.' && !after_point) {
             after_point = true;
@@ -68,8 +68,8 @@ static bool parse_scientific(scientific *out, fr_str text)
         if (!fr_is_digit(text.at[0]))
             break;
         any = true;
-        full = full || !append_digit(&out->digits, text.at[0]);
-        out->exponent += (int)full - (int)after_point;
+        out->full = out->full || !append_digit(&out->digits, text.at[0]);
+        out->exponent += (int)out->full - (int)after_point;
     }
     int64_t exponent = 0;
     if (fr_str_cut_prefix(&text, "e") || fr_str_cut_prefix(&text, "E")) {
@@ -98,7 +98,7 @@ fr_number_result fr_parse_decimal(fr_decimal *out, fr_str text)
     for (; number.exponent < 0 && number.digits % 10 == 0; number.exponent++)
         number.digits /= 10;
     for (; number.exponent > 0; number.exponent--) {
-        if (!append_digit(&number.digits, '0'))
+        if (number.full || !append_digit(&number.digits, '0'))
             return number.negative ? FR_NUMBER_NEGATIVE : FR_NUMBER_TOO_BIG;
     }
     *out = (fr_decimal){number.digits, (uint32_t)-number.exponent};
