@@ -151,6 +151,15 @@ static fr_status read_mapping(fr_heap_dump *dump, fr_str line)
     return FR_PUSH(dump->modules, module);
 }
 
+#define NO_MAP "the dump ends before its memory map, so stacks may be missing"
+
+/* An editor may have taken the last line break. A map ends in "[stack]" or the like, and Go's dump in a
+ * comment. */
+static bool is_cut(const fr_reader *reader, fr_str line)
+{
+    return !reader->line_is_whole && !fr_str_ends(line, "]") && !fr_str_starts(line, "# ");
+}
+
 static fr_status read_body(fr_heap_dump *dump, const fr_dump_dialect *dialect, void *state)
 {
     fr_reader *reader = dump->reader;
@@ -162,15 +171,17 @@ static fr_status read_body(fr_heap_dump *dump, const fr_dump_dialect *dialect, v
             return FR_READER_FAIL(reader, "a second dump starts here; give each as a file of its own");
         if (fr_str_is(line, "MAPPED_LIBRARIES:"))
             in_map = true;
-        else if (line.size > 0 && in_map && line.at[0] != '#' && !fr_str_starts(line, "build="))
-            FR_TRY(read_mapping(dump, line));
-        else if (line.size > 0 && !in_map &&
-                 (reader->line_is_whole || line.at[0] == '#' || fr_str_ends(line, "]")))
+        else if (line.size > 0 && is_cut(reader, line))
+            FR_TRY(fr_reader_cut_short(
+                reader, in_map ? "the dump ends inside its memory map, so names may be missing" : NO_MAP));
+        else if (line.size > 0 && !in_map)
             FR_TRY(dialect->read_line(dump, state, line));
+        else if (line.size > 0 && line.at[0] != '#' && !fr_str_starts(line, "build="))
+            FR_TRY(read_mapping(dump, line));
     }
     FR_TRY(reader->status);
     if (!in_map && (!dump->needs_no_map || dump->symbols.count > 0))
-        FR_TRY(fr_reader_cut_short(reader, "the dump ends before its memory map, so stacks may be missing"));
+        FR_TRY(fr_reader_cut_short(reader, NO_MAP));
     return dialect->end_stacks ? dialect->end_stacks(dump, state) : FR_OK;
 }
 
@@ -189,6 +200,9 @@ static fr_status read_dump(fr_heap_dump *dump, const fr_dump_dialect *dialect, v
     FR_TRY(read_header(dump, &line, dialect));
     FR_TRY(dialect->read_header(dump, state, line));
     FR_TRY(read_body(dump, dialect, state));
+    if (dump->stacks.count == 0 && dump->reader->warning_count > 0)
+        return FR_READER_FAIL(
+            dump->reader, "no stack has addresses and counts that a heap could have; the file is damaged");
     if (dump->stacks.count == 0)
         return FR_READER_FAIL(dump->reader,
                               "the dump holds no stack; check that profiling was active, or sample "

@@ -166,10 +166,15 @@ static fr_status read_setting(massif *m, fr_str line)
 static fr_status read_lines(massif *m)
 {
     fr_str line;
+    bool ends_in_rule = false;
     FR_TRY(fr_heap_read_header(m->reader, &line, is_header, "massif's \"desc:\""));
     do {
         fr_str text = fr_str_trim(line);
-        if (text.size == 0 || text.at[0] == '#')
+        if (text.size == 0)
+            continue;
+        /* A snapshot starts with a rule. */
+        ends_in_rule = fr_str_starts(text, "#-") || fr_str_is(text, "#");
+        if (text.at[0] == '#')
             continue;
         /* What ends the file without a line break is whole only if it ends as such a line does. */
         if (!m->reader->line_is_whole && !fr_str_ends(text, ")") && !fr_str_ends(text, "=empty")) {
