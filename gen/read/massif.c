@@ -184,7 +184,7 @@ static fr_status read_lines(massif *m)
         FR_TRY(m->in_snapshot && m->current.has_tree ? read_node(m, line) : read_setting(m, text));
     } while (fr_reader_next_line(m->reader, &line));
     FR_TRY(m->reader->status);
-    return m->in_snapshot
+    return m->in_snapshot || ends_in_rule
                ? fr_reader_cut_short(m->reader, "the file ends inside a snapshot, which is left out")
                : FR_OK;
 }
