@@ -152,12 +152,14 @@ static fr_status analyse(analysis *a)
     FR_TRY(FR_NEW(a->next_change, a->history->changes.count + 1));
     FR_TRY(FR_NEW(a->gains, stack_count + 1));
     FR_TRY(FR_NEW(a->pools, a->stacks->site_count));
-    for (uint32_t i = (uint32_t)a->history->changes.count; i > 0; i--) {
+    find_periods(a);
+    /* What changed during the warm-up moves all of a stack's floors alike, so it is left out. */
+    for (uint32_t i = (uint32_t)a->history->changes.count;
+         i > 0 && a->history->changes.at[i - 1].mark > a->first_mark[0]; i--) {
         uint32_t *first = &a->first_change[a->history->changes.at[i - 1].owner];
         a->next_change[i - 1] = *first;
         *first = i;
     }
-    find_periods(a);
     for (size_t stack = 0; stack < stack_count; stack++)
         if (a->first_change[stack])
             FR_TRY(judge_stack(a, stack));

@@ -46,6 +46,11 @@ class Jemalloc(CommandTest):
             text = "heap_v2/1\n@ 0x1011\n  t*: 1: 8 [0: 0]\n" + memory_map(path)
             self.assertEqual(self.stacks(stdin=text), {f"{path.name}+0x4010": 8})
 
+    def test_half_a_path_is_not_believed(self):
+        report = self.json(stdin="heap_v2/1\n@ 0x1011\n  t*: 1: 8 [0: 0]\n" + memory_map()[:-2])
+        self.assertEqual(self_costs(report, "inuse_space"), {"0x1011": 8})
+        self.assertIn("inside its memory map", messages(report, "warnings"))
+
     def test_damage(self):
         good = "@ 0x1011\n  t*: 1: 8 [0: 0]\n"
         for lines, cause in {"@ 0x1021\n": "no counts", "@ 0x10zz\n  t*: 1: 5 [0: 0]\n": "other than addresses",

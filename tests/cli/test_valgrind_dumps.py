@@ -56,6 +56,11 @@ class Massif(CommandTest):
         self.assertIn("ends inside a snapshot", messages(report, "warnings"))
         self.assertIn("largest snapshot with a tree", messages(report, "advice"))
 
+    def test_cut_between_snapshots(self):
+        text = MASSIF.read_text()
+        report = self.json(stdin=text[:text.rindex("snapshot=") - 4])
+        self.assertIn("ends inside a snapshot", messages(report, "warnings"))
+
     def test_damaged_trees(self):
         for lines, cause in (([" n0: 101 0x1: f (a.c:1)"], "does not fit"), ([" n0: many"], "nCHILDREN"),
                              ([" n1: 50 0x1: f (a.c:1)", " n0: 50 0x2: g (a.c:1)"], "does not fit")):
