@@ -41,7 +41,7 @@ class Recordings(CommandTest):
 
     def test_file_copied_too_early(self):
         for content in (b"", gzip.compress(b"v 10400 3\n")[:10], b"v 10400 3\nX ./server\n"):
-            self.assertIn("flushed", self.refused(self.write("early.gz", content)))
+            self.assertIn("flushed", self.refused(self.write("heaptrack.server.7.gz", content)))
 
 
 class Counting(CommandTest):
