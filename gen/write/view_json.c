@@ -39,7 +39,6 @@ fr_status fr_write_view(fr_buffer *out, const fr_report *report)
     switch_member(out, "reverse", view->reverse);
     switch_member(out, "showIdle", view->show_idle);
     switch_member(out, "foldWrappers", view->fold_wrappers);
-    fr_buffer_printf(out, "\"factor\":%.17g,", view->factor > 0 ? view->factor : 1);
     fr_buffer_printf(out, "\"metric\":%u,\"metricLabels\":[", report->metric);
     for (uint32_t i = 0; i < profile->metrics.count; i++) {
         fr_buffer_text(out, i > 0 ? "," : "");
