@@ -8,15 +8,23 @@ enum { ENOUGH_SAMPLES = 100 };
 #define MOSTLY 0.9
 #define MANY_UNKNOWN 0.3
 #define MANY_JIT_GAPS 0.05
+#define MUCH_INTERPRETING 0.01
 
 typedef struct {
-    double total, samples, chainless, unknown, jit_gaps;
+    double total, samples, chainless, unknown, jit_gaps, interpreted;
     bool counted; /* every row has a sample count */
 } tally;
 
 static bool is_process(const fr_profile *profile, uint32_t node)
 {
     return node == 0 || profile->frames.at[profile->nodes.at[node].frame].kind == FR_KIND_PROCESS;
+}
+
+/* V8's interpreter runs every function in this one frame, unless it is told to give each its own. */
+static bool is_v8_interpreter(const fr_profile *profile, uint32_t node)
+{
+    return node != 0 && fr_str_is(profile->functions.at[fr_node_function(profile, node)].name,
+                                  "Builtins_InterpreterEntryTrampoline");
 }
 
 static tally tally_rows(const fr_profile *profile, uint32_t metric)
@@ -32,6 +40,7 @@ static tally tally_rows(const fr_profile *profile, uint32_t metric)
         sums.samples += (double)row->count;
         sums.counted &= row->count > 0;
         sums.chainless += is_process(profile, profile->nodes.at[row->node].parent) ? value : 0;
+        sums.interpreted += is_v8_interpreter(profile, profile->nodes.at[row->node].parent) ? value : 0;
         sums.unknown += flags & FR_FUNCTION_UNRESOLVED ? value : 0;
         sums.jit_gaps += flags & FR_FUNCTION_JIT_GAP ? value : 0;
     }
@@ -78,6 +87,11 @@ static fr_status advise_on_figures(fr_profile *profile, bool filtered)
             " of the samples end in JIT code that has no name; have the runtime write /tmp/perf-PID.map "
             "(`node --perf-basic-prof`, `java -XX:+DumpPerfMapAtExit`), and pass it with --perf-map if "
             "perf cannot see it"));
+    if (sums.interpreted > MUCH_INTERPRETING * sums.total)
+        FR_TRY(advise(
+            profile, "", fr_figure_percent(sums.interpreted / sums.total),
+            " of the samples are in interpreted JavaScript, which shows only as InterpreterEntryTrampoline; "
+            "start Node with --interpreted-frames-native-stack to see its names"));
     if (sums.unknown - sums.jit_gaps > MANY_UNKNOWN * sums.total)
         FR_TRY(advise(
             profile, "", fr_figure_percent(sums.unknown / sums.total),

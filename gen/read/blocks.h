@@ -10,8 +10,8 @@
 
 /* A stack and its weight, or a warning. */
 typedef struct {
-    const char *warning; /* if set, only `line` and `is_cut` count */
-    bool is_cut;
+    const char *warning;  /* if set, only `line` and `is_cut` count */
+    bool is_cut;          /* the file ends in this line, which has no line break */
     uint32_t line;        /* within the block, from 1 */
     uint32_t frame_count; /* how many of the batch's frames are its own */
     uint32_t fields[3];   /* whatever the format needs */

@@ -109,7 +109,8 @@ static fr_status take_callers(parser *p, fr_record *record, fr_str *stack)
 static fr_status parse_line(parser *p, fr_str line, bool whole)
 {
     fr_folded_dialect dialect = p->folded->dialect;
-    fr_record record = {.line = p->batch->line_count, .fields[LEAF_BEFORE_TWO_COUNTS] = ONE_COUNT};
+    fr_record record = {
+        .line = p->batch->line_count, .is_cut = !whole, .fields[LEAF_BEFORE_TWO_COUNTS] = ONE_COUNT};
     switch (fr_folded_take_count(&record.values[0], &line, dialect)) {
     case FR_NUMBER_OK:
         break;
@@ -209,6 +210,13 @@ static fr_status commit(fr_blocks *blocks, const fr_record *record, const uint32
                                                        {fields[LEAF], fields[LEAF_BEFORE_TWO_COUNTS]},
                                                        {record->values[0], record->values[1]},
                                                        blocks->reader->line});
+    if (folded->undecided && record->is_cut && folded->waiting.count > 1) {
+        fr_blocks_lock(blocks);
+        fr_status status = fr_reader_cut_short(
+            blocks->reader, "the last line lacks its second count, so the file was cut short");
+        fr_blocks_unlock(blocks);
+        return status;
+    }
     if (folded->undecided)
         FR_TRY(decide(folded, false, FR_NONE));
     return add_line(folded, folded->thread, caller, fields[LEAF], record->values[0]);

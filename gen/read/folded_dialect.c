@@ -108,7 +108,8 @@ fr_status fr_folded_dialect_of(fr_folded_dialect *out, fr_reader *reader)
         out->line_is_sample |= fr_str_starts(line, "# austin");
         if (out->line_is_sample && fr_str_cut_prefix(&line, "# mode: "))
             out->unit = fr_str_starts(line, "memory") ? "bytes" : "microseconds";
-        else if (!fr_folded_is_ignored(line) && fr_folded_take_count(&count, &line, *out) == FR_NUMBER_OK)
+        else if (!fr_folded_is_ignored(line) && rest.size > 0 &&
+                 fr_folded_take_count(&count, &line, *out) == FR_NUMBER_OK)
             out->may_have_two_counts = fr_folded_take_count(&count, &line, *out) == FR_NUMBER_OK;
     }
     return FR_OK;

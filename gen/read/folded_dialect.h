@@ -9,7 +9,7 @@
 
 typedef struct {
     const char *unit;
-    bool may_have_two_counts; /* every line of the file's start has two */
+    bool may_have_two_counts; /* every line of the file's start has two, its last apart */
     bool line_is_sample;      /* austin writes a line for each sample, weighing its time */
     bool has_index;           /* gProfiler's first frame points into its header */
     size_t process_column;    /* which frame, from 1, names the process; 0 if that is not known */

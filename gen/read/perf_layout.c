@@ -4,7 +4,7 @@ enum { ENOUGH_LINES = 400 };
 
 /* Of the lines at the start of a file. */
 typedef struct {
-    size_t timed, untimed, one_liners, frames, frames_with_dso, tabbed_frames, gaps, counts;
+    size_t timed, untimed, one_liners, own_frames, frames, frames_with_dso, tabbed_frames, gaps, counts;
 } census;
 
 /* Pasted files lose the tab, so a frame without one needs a DSO, or an indent and no look of a header. */
@@ -40,7 +40,9 @@ static bool is_untimed_header(fr_perf_header *header, fr_perf_layout layout, fr_
         return has_id && !in_chain && (chain_follows || (own_frame && frame.has_dso));
     if (layout.headerless || (line.at[0] == '#' && !has_id))
         return false;
-    return own_frame || (has_id && (header->event.size > 0 || chain_follows || (next.size == 0 && fr_str_ends(line, " ")))) ||
+    return own_frame ||
+           (has_id &&
+            (header->event.size > 0 || chain_follows || (next.size == 0 && fr_str_ends(line, " ")))) ||
            (chain_follows && !in_chain);
 }
 
@@ -81,6 +83,7 @@ static census take_census(fr_str rest)
         if (kind == FR_PERF_HEADER) {
             bool own_frame = fr_perf_frame_of(&frame, fr_perf_tail_frame(header.tail));
             seen.one_liners += own_frame && !header.has_time && frame.symbol.size > 0 && !ends_in_count(line);
+            seen.own_frames += own_frame;
             seen.timed += header.has_time;
             seen.untimed += !header.has_time;
         } else if (kind == FR_PERF_FRAME) {
@@ -112,7 +115,8 @@ fr_perf_layout fr_perf_layout_of(fr_str head)
 {
     census seen = take_census(head);
     fr_perf_layout layout = {.timed = seen.timed > 0 && seen.timed >= seen.untimed,
-                             .has_dsos = seen.frames_with_dso > 0};
+                             .frameless = seen.frames + seen.own_frames == 0,
+                             .lacks_dsos = seen.frames_with_dso == 0 && seen.frames + seen.own_frames > 1};
     /* A log line above the first frame looks like a header, and a real one stands above every chain. */
     layout.headerless = seen.timed == 0 && seen.frames > 0 && seen.untimed * 2 <= seen.gaps;
     layout.flat = layout.headerless && seen.tabbed_frames == 0 && seen.gaps == 0;

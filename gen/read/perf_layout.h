@@ -7,7 +7,8 @@ typedef struct {
     bool timed;      /* headers have a time, so a line without one is suspect */
     bool headerless; /* -F ip,sym: only blank lines part the samples */
     bool flat;       /* headerless and without call chains: each frame is a sample */
-    bool has_dsos;
+    bool frameless;  /* headers alone, as tracepoints without call chains give */
+    bool lacks_dsos; /* there are frames, and none names its DSO */
 } fr_perf_layout;
 
 typedef enum {

@@ -149,16 +149,22 @@ static fr_status take_frame(parser *p, fr_str line)
     return fr_perf_add_frame(&p->chains, take_frame_key(p, line.at));
 }
 
-/* A last line without a line break counts only if it is plainly complete. */
+/* A last line without a line break counts only if it is plainly complete. Without DSOs that cannot be seen,
+ * and a frame is believed if the file's earlier ones had none either. */
 static bool is_cut(const parser *p, fr_perf_line_kind kind, const fr_perf_header *header, fr_str line)
 {
-    fr_perf_frame frame;
     if (kind == FR_PERF_BLANK || kind == FR_PERF_COMMENT)
         return line.size > 0 && kind == FR_PERF_BLANK && p->open;
+    if (kind == FR_PERF_HEADER && p->input->layout.frameless)
+        return header->event.size == 0 || fr_str_trim(header->tail).size == 0;
+    fr_perf_frame frame;
     if (kind == FR_PERF_JUNK ||
         !fr_perf_frame_of(&frame, kind == FR_PERF_FRAME ? line : fr_perf_tail_frame(header->tail)))
-        return kind == FR_PERF_JUNK || p->input->layout.has_dsos;
-    return p->input->layout.has_dsos && !frame.has_dso;
+        return true;
+    if (!frame.has_dso)
+        return !p->input->layout.lacks_dsos;
+    return fr_str_is(frame.dso, "deleted") || fr_str_is(frame.dso, "anonymous namespace") ||
+           fr_str_has(frame.symbol, " (/");
 }
 
 static fr_status take_line(parser *p, bool *cut)

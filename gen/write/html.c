@@ -3,6 +3,7 @@
 #include "write/html.h"
 
 #include "base/escape.h"
+#include "base/parallel.h"
 #include "write/assets.h"
 #include "write/template.h"
 
@@ -110,13 +111,15 @@ static fr_status fill_functions(fr_buffer *out, const void *context)
     return fr_write_functions_table(out, context);
 }
 
-static fr_status fill_profile(fr_buffer *out, const void *context)
-{
-    const fr_picture *picture = context;
-    return fr_write_packed(out, picture->report);
-}
+/* The page up to the packed profile, and the profile, are made side by side. */
+typedef struct {
+    const fr_report *report;
+    fr_str before;
+    fr_buffer page, packed;
+} halves;
 
-fr_status fr_write_html(fr_buffer *out, const fr_report *report)
+/* What follows the profile is constant, and needs no picture. */
+static fr_status fill_page(fr_buffer *out, fr_str part, const fr_picture *picture)
 {
     const fr_slot slots[] = {
         {"version", .text = FR_STR(FR_VERSION)},
@@ -129,12 +132,34 @@ fr_status fr_write_html(fr_buffer *out, const fr_report *report)
         {"findings", fill_findings},
         {"graph", fill_graph},
         {"functions", fill_functions},
-        {"profile", fill_profile},
     };
+    return fr_template_fill(out, part, slots, FR_LENGTH(slots), picture);
+}
+
+static fr_status write_half(void *context, size_t half)
+{
+    halves *work = context;
+    if (half == 1)
+        return fr_write_packed(&work->packed, work->report);
     fr_picture picture;
-    fr_status status = fr_picture_prepare(&picture, report, false);
-    if (status == FR_OK)
-        status = fr_template_fill(out, fr_asset_html_template, slots, FR_LENGTH(slots), &picture);
+    fr_status status =
+        fr_picture_prepare(&picture, work->report, false) ?: fill_page(&work->page, work->before, &picture);
     fr_picture_free(&picture);
+    return status;
+}
+
+fr_status fr_write_html(fr_buffer *out, const fr_report *report)
+{
+    static const char slot[] = "{{profile}}";
+    fr_str template = fr_asset_html_template;
+    halves work = {report, fr_str_take(template, fr_str_find(template, slot))};
+    fr_status status = fr_parallel_for(report->options->jobs, 2, write_half, &work);
+    if (status == FR_OK) {
+        fr_buffer_add(out, fr_buffer_str(&work.page));
+        fr_buffer_add(out, fr_buffer_str(&work.packed));
+        status = fill_page(out, fr_str_skip(template, work.before.size + strlen(slot)), NULL);
+    }
+    fr_buffer_free(&work.page);
+    fr_buffer_free(&work.packed);
     return status;
 }

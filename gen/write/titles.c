@@ -1,17 +1,31 @@
 /* What a report calls itself, its metrics and its source files. */
 #include "write/writers.h"
 
+#include "base/scan.h"
 #include "base/units.h"
 
-/* The first capture's name, and how many others there are. */
+static fr_str first_file(const fr_profile *profile, fr_side side, size_t *count)
+{
+    fr_str first = {0};
+    *count = 0;
+    for (size_t i = 0; i < profile->captures.count; i++) {
+        const fr_capture *capture = &profile->captures.at[i];
+        if (profile->runs.at[capture->run].side == side && (*count)++ == 0)
+            first = fr_profile_string(profile, capture->file);
+    }
+    return first;
+}
+
+/* The first capture's name, with as many directories as tell it from the other side's, and how many more
+ * there are. */
 static void name_side(fr_buffer *out, const fr_profile *profile, fr_side side)
 {
     size_t count = 0;
-    for (size_t i = 0; i < profile->captures.count; i++) {
-        const fr_capture *capture = &profile->captures.at[i];
-        if (profile->runs.at[capture->run].side == side && count++ == 0)
-            fr_buffer_add(out, fr_str_basename(fr_profile_string(profile, capture->file)));
-    }
+    fr_str other = first_file(profile, side == FR_SIDE_HEAD ? FR_SIDE_BASE : FR_SIDE_HEAD, &count);
+    fr_str file = first_file(profile, side, &count);
+    size_t same = fr_str_equal(file, other) ? 0 : fr_common_suffix(file, other);
+    fr_split differing = fr_str_split_last(fr_str_take(file, file.size - same), '/');
+    fr_buffer_add(out, fr_str_skip(file, differing.found ? differing.before.size + 1 : 0));
     if (count > 1)
         fr_buffer_printf(out, " and %s more", fr_figure_count((double)count - 1).text);
 }

@@ -130,3 +130,9 @@ class Context(CommandTest):
         self.run_program("--label", "branch=unstable", "--title", "Old", "-o", "base.html", stdin=TEXT)
         labels = self.json("diff", "base.html", "-", stdin=TEXT, env=self.GITHUB)["labels"]
         self.assertEqual((labels["base branch"], labels["branch"], labels.get("title")), ("unstable", "main", None))
+
+    def test_a_diff_is_titled_by_what_tells_its_sides_apart(self):
+        for name in ("runs/old/a.folded", "runs/new/a.folded", "runs/new/b.folded"):
+            self.write(name, TEXT)
+        self.assertIn("<title>new/a.folded against old/a.folded", self.text("diff", "runs/old/a.folded", "runs/new/a.folded"))
+        self.assertIn("<title>b.folded against a.folded", self.text("diff", "runs/old/a.folded", "runs/new/b.folded"))

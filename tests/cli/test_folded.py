@@ -41,6 +41,11 @@ class Lines(CommandTest):
         self.assertEqual(self.stacks(stdin=many), {"main;phase": 210000})
         self.assertEqual(self.stacks(stdin=many + "main 1\n"), {"main;phase 2": 210000, "main": 1})
 
+    def test_a_cut_does_not_turn_two_counts_into_one(self):
+        text = "a;b 30 45\na;c 5 6\na;d 12"
+        self.assertEqual(self.stacks(stdin=text), {"a;b": 45, "a;c": 6})
+        self.assertIn("cut short", self.json(stdin=text)["warnings"][0]["message"])
+
     def test_gprofiler(self):
         header = {"containers": ["web"], "application_metadata_enabled": True,
                   "metadata": {"hostname": "db7.corp"}, "start_time": "2025-01-01T00:00:00", "end_time": "2025-01-01T00:01:00.5"}

@@ -95,6 +95,8 @@ class Layouts(CommandTest):
         for dso, hint in (("/bin/app", "debug symbols"), ("/tmp/perf-7.map", "--perf-basic-prof")):
             (advice,) = self.json(stdin=sample(f"[unknown] ({dso})", "main (/bin/app)") * 200)["advice"]
             self.assertIn(hint, advice["message"])
+        (advice,) = self.json(stdin=sample("Builtins_LdarHandler (/node)", "Builtins_InterpreterEntryTrampoline (/node)") * 200)["advice"]
+        self.assertIn("--interpreted-frames-native-stack", advice["message"])
         self.assertIn("only 1 sample ", self.json(stdin=WORK)["advice"][0]["message"])
         self.assertEqual(self.json(stdin=WORK * 200)["advice"], [])
 
@@ -114,6 +116,12 @@ class Damage(CommandTest):
                 report = self.json(stdin=WORK + WORK[:size])
                 self.assertEqual(totals(report), {"cycles": 100})
                 self.assertTrue(report["captures"][0]["cut_short"])
+
+    def test_a_cut_invents_no_event_or_frame(self):
+        for text in ("app     7     1.000000: 1 cyc", "app     7     1.000000: 1 cycles: \n\t4011a0 wo"):
+            self.assertIn("middle of a line", self.refused(stdin=text))
+        for end in ("f (anonymous namespace)", "f (/a/b (deleted)"):
+            self.assertEqual(self.stacks(stdin=WORK + sample(end).rstrip()), {"app;main;work": 100})
 
     def test_a_missing_last_line_break_loses_nothing(self):
         report = self.json(stdin=(WORK * 200).rstrip("\n"))
