@@ -1,5 +1,9 @@
 /* libiberty does the demangling. Both manglings refer back to earlier parts of a name, so a hundred bytes can
- * stand for gigabytes: its output goes to a fixed buffer, and we jump out of it when that is full. */
+ * stand for gigabytes: its output goes to a fixed buffer, and we jump out of it when that is full.
+ *
+ * In two places it can work for years without printing. The letters that lead there may just as well be part
+ * of an identifier, and only a parser can tell. So they are disguised: as grammar they are then an error, and
+ * in an identifier they come through and are put back. */
 #include "symbols/demangle.h"
 
 #include "base/number.h"
@@ -14,6 +18,7 @@ enum {
     MAX_RUST_BYTES = 4096,
     MAX_DEMANGLED_BYTES = 16384,
     MAX_PACK_REFERENCES = 16,
+    BINDER_BYTES = 4,
     HASH_DIGITS = 16
 };
 
@@ -39,13 +44,17 @@ static void collect(const char *piece, size_t size, void *context)
     }
 }
 
-static bool run_demangler(demangling *job, fr_str mangled, bool rust)
+static void load(demangling *job, fr_str mangled, bool rust)
 {
     memcpy(job->mangled, mangled.at, mangled.size);
     job->mangled[mangled.size] = 0;
     job->size = 0;
     job->rust = rust;
     job->full = false;
+}
+
+static bool run_demangler(demangling *job)
+{
     if (setjmp(job->escape))
         return false;
     int done = job->rust ? rust_demangle_callback(job->mangled, DMGL_NO_OPTS, collect, job)
@@ -53,29 +62,89 @@ static bool run_demangler(demangling *job, fr_str mangled, bool rust)
     return done && !job->full && job->size > 0;
 }
 
-static bool is_base36(char c)
+static bool is_base62(char c)
 {
-    return fr_is_digit(c) || fr_is_upper(c);
+    return fr_is_digit(c) || fr_is_letter(c);
 }
 
-/* libiberty searches a pack expansion (Dp, sp, sZ) without printing, where `collect` cannot stop it, and each
- * back reference (S_, S1_) in one can double that work. So the name ends after a few of those. */
-static fr_str bounded_cxx(fr_str name)
+/* FG or DG and a number, for<'a, ...>: it counts the lifetimes off one by one. Real ones have a single digit.
+ */
+static bool is_long_binder(fr_str rest)
 {
-    name = fr_str_take(name, MAX_CXX_BYTES);
-    bool in_pack = false;
+    return fr_char_at(rest, 1) == 'G' && (rest.at[0] == 'F' || rest.at[0] == 'D') &&
+           is_base62(fr_char_at(rest, 2)) && is_base62(fr_char_at(rest, 3));
+}
+
+static bool demangle_rust(demangling *job, fr_str name)
+{
+    bool has_binders = fr_str_starts(name, "_R") && fr_has_char(name, 'G');
+    load(job, name, true);
+    for (size_t at = 0; has_binders && at < name.size; at++) {
+        if (is_long_binder(fr_str_skip(name, at)))
+            job->mangled[at + 1] = 'H';
+    }
+    if (!run_demangler(job))
+        return false;
+    for (size_t at = 0; has_binders && at + BINDER_BYTES <= job->size; at++) {
+        char *text = job->text + at;
+        char original[BINDER_BYTES] = {text[0], 'G', text[2], text[3]};
+        if (text[1] == 'H' && is_long_binder((fr_str){original, sizeof original}) &&
+            memmem(name.at, name.size, original, sizeof original))
+            text[1] = 'G';
+    }
+    return true;
+}
+
+/* The start of a name that holds only a few back references (S_, S1A_). */
+static fr_str with_few_references(fr_str name)
+{
     size_t references = 0;
+    bool in_reference = false;
     for (size_t at = 0; at < name.size; at++) {
-        fr_str rest = fr_str_skip(name, at);
-        in_pack = in_pack || fr_str_starts(rest, "Dp") || fr_str_starts(rest, "sZ") ||
-                  (fr_str_starts(rest, "sp") && !fr_is_letter(fr_char_at(name, at - 1)));
-        if (!in_pack || rest.at[0] != 'S')
-            continue;
-        size_t digits = fr_span(fr_str_take(fr_str_skip(rest, 1), 3), is_base36);
-        if (fr_char_at(rest, 1 + digits) == '_' && ++references > MAX_PACK_REFERENCES)
+        char c = name.at[at];
+        if (c == '_' && in_reference && ++references > MAX_PACK_REFERENCES)
             return fr_str_take(name, at);
+        in_reference = c == 'S' || (in_reference && (fr_is_digit(c) || fr_is_upper(c)));
     }
     return name;
+}
+
+static bool is_qualifier(char c)
+{
+    return c != 0 && strchr("KOPRV", c) != NULL;
+}
+
+/* Dp, sp or sZ: it searches what follows for a pack, and each back reference can double that work. The usual
+ * expansion, of a mere template parameter as in DpOT_, leaves nothing to search. */
+static bool is_pack_search(fr_str rest)
+{
+    if (!fr_str_cut_prefix(&rest, "Dp"))
+        return fr_str_starts(rest, "sp") || fr_str_starts(rest, "sZ");
+    rest = fr_str_skip(rest, fr_span(rest, is_qualifier));
+    if (!fr_str_cut_prefix(&rest, "T"))
+        return true;
+    rest = fr_str_skip(rest, fr_span(rest, fr_is_digit));
+    return !fr_str_starts(rest, "_") || fr_str_starts(rest, "_I");
+}
+
+static bool demangle_cxx(demangling *job, fr_str name)
+{
+    enum { DISGUISED_P = 1, DISGUISED_Z = 2 };
+    fr_str harmless = with_few_references(name);
+    if (harmless.size < name.size && !fr_has_char(name, DISGUISED_P) && !fr_has_char(name, DISGUISED_Z)) {
+        load(job, name, false);
+        for (size_t at = 0; at < name.size; at++) {
+            if (is_pack_search(fr_str_skip(name, at)))
+                job->mangled[at + 1] = name.at[at + 1] == 'p' ? DISGUISED_P : DISGUISED_Z;
+        }
+        if (run_demangler(job)) {
+            for (char *text = job->text; text < job->text + job->size; text++)
+                *text = (char)(*text == DISGUISED_P ? 'p' : *text == DISGUISED_Z ? 'Z' : *text);
+            return true;
+        }
+    }
+    load(job, harmless, false);
+    return run_demangler(job);
 }
 
 static fr_str without_llvm_suffix(fr_str name)
@@ -95,8 +164,8 @@ fr_status fr_demangle(fr_str *name, fr_arena *arena)
 
     /* Rust's older mangling is valid C++ too, so Rust goes first. */
     demangling job;
-    if (!(mangled.size <= MAX_RUST_BYTES && run_demangler(&job, mangled, true)) &&
-        !(cxx && run_demangler(&job, bounded_cxx(mangled), false)))
+    if (!(mangled.size <= MAX_RUST_BYTES && demangle_rust(&job, mangled)) &&
+        !(cxx && demangle_cxx(&job, fr_str_take(mangled, MAX_CXX_BYTES))))
         return FR_OK;
     fr_str plt = fr_str_of(fr_str_ends(*name, "@plt") ? "@plt" : "");
     return fr_join(name, arena, (fr_str){job.text, job.size}, plt, FR_STR(""));
