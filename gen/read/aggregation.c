@@ -25,7 +25,7 @@ static fr_status check_depth(const fr_aggregation *map)
 {
     if (map->stack.count + map->keys.count < FR_MAX_STACK_DEPTH)
         return FR_OK;
-    fr_reader_set_error(map->reader, "a stack is deeper than the limit of %d frames", FR_MAX_STACK_DEPTH);
+    map->reader->profile->limit = FR_TOO_DEEP;
     return FR_OVER_LIMIT;
 }
 

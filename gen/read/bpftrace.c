@@ -171,6 +171,8 @@ static fr_status open_record(bpftrace_reader *bpf, fr_str name, fr_str rest)
 
 static fr_status skip_line(bpftrace_reader *bpf, fr_str text)
 {
+    if (fr_str_starts(text, "@") && !bpf->map.reader->line_is_whole && !fr_str_has(text, ": "))
+        return fr_reader_cut_short(bpf->map.reader, "the file is cut short: it ends in the name of a map");
     if (fr_str_starts(text, "@")) {
         bpf->in_histogram = fr_str_ends(text, ":");
         return FR_OK;

@@ -12,7 +12,7 @@
 #include "read/aggregation.h"
 #include "read/formats.h"
 
-enum { KEY_INDENT = 2 };
+enum { KEY_INDENT = 2, LONG_STACK_BYTES = 128 << 10 };
 
 typedef struct {
     fr_aggregation map;
@@ -61,8 +61,10 @@ static bool is_key_and_total(fr_str text, fr_split *parts)
 static bool recognise(fr_str head)
 {
     bool after_frame = false;
+    size_t stack_bytes = 0;
     for (fr_split parts; head.size > 0;) {
-        fr_str text = fr_str_trim(fr_str_next_line(&head));
+        fr_str line = fr_str_next_line(&head);
+        fr_str text = fr_str_trim(line);
         if (is_heading(text) || (after_frame && (is_integer(text) || is_key_and_total(text, &parts))))
             return true;
         /* Text that was folded from DTrace has the same names, but a count at the end of each line. */
@@ -70,8 +72,10 @@ static bool recognise(fr_str head)
             after_frame = false;
         else if (is_native_frame(text))
             after_frame = true;
+        stack_bytes = after_frame && text.at != line.at ? stack_bytes + line.size : 0;
     }
-    return false;
+    /* The first stack can be so long that its total lies beyond the head. */
+    return stack_bytes >= LONG_STACK_BYTES;
 }
 
 /* frame = [module "`"] symbol ["+0x" offset] */
@@ -169,7 +173,7 @@ static fr_status read_lines(dtrace_reader *dtrace)
     if (dtrace->map.lines.list.count == 0)
         return FR_READER_FAIL(reader,
                               "there is no DTrace stack in it; aggregate as in @[ustack()] = count()");
-    if (dtrace->map.stack.count > 0)
+    if (dtrace->map.stack.count > 0 || (dtrace->held.size > 0 && !reader->line_is_whole))
         return fr_reader_cut_short(reader, "the file is cut short: its last stack has no total");
     return FR_OK;
 }

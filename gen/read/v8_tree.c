@@ -80,7 +80,7 @@ static fr_status add_frame(fr_v8_tree *tree, uint32_t *id, fr_str key, const fra
 static void enter_node(fr_v8_tree *tree, fr_json *json, open_nodes *path)
 {
     if (path->count > FR_MAX_STACK_DEPTH)
-        fr_json_fail(json, "a stack is deeper than the limit of %d frames", FR_MAX_STACK_DEPTH);
+        fr_json_fail(json, FR_TOO_DEEP ", which is past the limit");
     fr_json_object(json);
     fr_v8_node node = {.place = fr_json_here(json),
                        .parent = path->count ? path->at[path->count - 1].index : FR_NONE,
