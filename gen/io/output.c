@@ -55,6 +55,23 @@ static int follow_links(char target[PATH_MAX], const char *path)
     return ELOOP;
 }
 
+static int copy_descriptor(int fd)
+{
+    return fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+}
+
+/* A file that is opened while a standard stream is closed takes its number, and would get its text too. */
+static fr_status leave_standard_streams(fr_output *output, fr_error *error)
+{
+    int low = output->fd;
+    if (low > STDERR_FILENO)
+        return FR_OK;
+    output->fd = copy_descriptor(low);
+    fr_status status = output->fd >= 0 ? FR_OK : fr_output_fail(output, errno, error);
+    close(low);
+    return status;
+}
+
 /* Returns an errno value. */
 static int open_temporary(fr_output *output)
 {
@@ -85,15 +102,15 @@ fr_status fr_output_open(fr_output *output, const char *path, fr_error *error)
     struct stat old;
     bool exists = !is_standard_output(path) && stat(path, &old) == 0;
     if (is_standard_output(path) || (exists && !S_ISREG(old.st_mode))) {
-        output->fd = exists ? open(path, O_WRONLY | O_CLOEXEC) : dup(STDOUT_FILENO);
-        return output->fd >= 0 ? FR_OK : fr_output_fail(output, errno, error);
+        output->fd = exists ? open(path, O_WRONLY | O_CLOEXEC) : copy_descriptor(STDOUT_FILENO);
+        return output->fd >= 0 ? leave_standard_streams(output, error) : fr_output_fail(output, errno, error);
     }
     int cause = exists && access(path, W_OK) != 0 ? errno : open_temporary(output);
     if (cause != 0)
         return fr_output_fail(output, cause, error);
     if (exists)
         fchmod(output->fd, old.st_mode & 0777);
-    return FR_OK;
+    return leave_standard_streams(output, error);
 }
 
 int fr_output_write(void *context, const void *bytes, size_t size)
