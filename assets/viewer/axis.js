@@ -3,6 +3,7 @@
 import { el } from "./dom.js";
 import { formatInstant, roundStep } from "./format.js";
 
+const LABEL_PX = 70;
 const LABEL_SPACING_PX = 90;
 
 /**
@@ -14,7 +15,7 @@ export function axisLabels([from, to], widthPx, format = formatInstant) {
   if (to <= from) return [];
   const stepNs = roundStep(((to - from) * LABEL_SPACING_PX) / widthPx);
   const labels = [];
-  for (let step = Math.ceil(from / stepNs); step * stepNs < to - stepNs / 3; step++) {
+  for (let step = Math.ceil(from / stepNs); step * stepNs < to - ((to - from) * LABEL_PX) / widthPx; step++) {
     const label = el("span", "", format(step * stepNs, stepNs));
     label.style.left = `${((step * stepNs - from) / (to - from)) * 100}%`;
     labels.push(label);

@@ -9,6 +9,7 @@ import { ancestry, childrenOf } from "./graph.js";
 import { sizeHistogram } from "./memory.js";
 import { memo } from "./model.js";
 import { cssColor } from "./palette.js";
+import { hasWrappers } from "./profile.js";
 import { libraryOf } from "./resum.js";
 import { sumAt } from "./sums.js";
 import { isDark, paletteOf } from "./theme.js";
@@ -32,9 +33,7 @@ function rankedList(view, entries) {
   const { store } = view;
   const palette = paletteOf(store);
   const items = entries.map(({ fn, share }) => {
-    const color = store.diff
-      ? palette.stepColor(palette.stepOf(sumAt(store.totals.self, fn)))
-      : palette.functionColor(fn);
+    const color = store.diff ? palette.stepColor(palette.stepOf(sumAt(store.ownCosts, fn))) : palette.functionColor(fn);
     const item = button(
       { title: store.nameOf(fn) },
       () => store.update(selecting(fn)),
@@ -73,11 +72,15 @@ function sizesSection(store, fn) {
 /** @param {GraphView} view */
 function overview(view) {
   const { store } = view;
-  const { figureSide, totals, whole } = store;
-  const entries = store.heaviestFunctions.map((fn) => ({ fn, share: totals.self[figureSide][fn] / whole[figureSide] }));
+  const { figureSide, ownCosts, whole } = store;
+  const entries = store.heaviestFunctions.map((fn) => ({ fn, share: ownCosts[figureSide][fn] / whole[figureSide] }));
   return [
     el("h2", "", store.diff ? `Heaviest in ${figureSide}` : "Heaviest functions"),
-    el("p", "muted", "By their own cost, without what they call."),
+    el(
+      "p",
+      "muted",
+      `By their own cost, ${hasWrappers(store.profile) ? "with the allocation helpers" : "without what"} they call.`,
+    ),
     rankedList(view, entries),
     ...sizesSection(store, -1),
   ];

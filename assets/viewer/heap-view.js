@@ -160,8 +160,8 @@ export class HeapView {
           zoom: { ...NO_ZOOM, path },
           ...selecting(path.at(-1) ?? -1),
         });
-      const title = `${name}: at most ${formatBytes(most)}`;
-      return button({ title }, show, swatch(color), label, el("span", "muted", formatBytes(most)));
+
+      return button("", show, swatch(color), label, el("span", "muted", `up to ${formatBytes(most)}`));
     });
     fillWith(this.#legend, entries);
   }

@@ -2,11 +2,11 @@
 
 import { flameChart } from "./flamechart.js";
 import { bottomUpGraph, topDownGraph } from "./graph.js";
-import { diffOf } from "./profile.js";
+import { diffOf, hasWrappers } from "./profile.js";
 import { resum } from "./resum.js";
 import { matchFunctions, matchedSum, searchPattern } from "./search.js";
 import { sumAt, weighAt } from "./sums.js";
-import { heaviest, sumByGroup } from "./totals.js";
+import { heaviest, sumByGroup, sumPastWrappers } from "./totals.js";
 
 /**
  * @typedef {import("./profile.js").Profile} Profile
@@ -33,7 +33,7 @@ export function memo() {
 }
 
 export class Model {
-  #memos = { tree: memo(), totals: memo(), graph: memo(), calls: memo(), search: memo(), top: memo() };
+  #memos = { tree: memo(), totals: memo(), graph: memo(), calls: memo(), search: memo(), top: memo(), own: memo() };
 
   /**
    * @param {Profile} profile
@@ -84,11 +84,19 @@ export class Model {
     return this.#memos.totals([tree], () => sumByGroup(tree, this.profile.functions.count, null));
   }
 
+  /** What summaries charge to each function. That a program's memory comes from `realloc` would tell nobody anything. */
+  get ownCosts() {
+    const { tree, profile } = this;
+    return this.#memos.own([tree], () =>
+      hasWrappers(profile) ? sumPastWrappers(tree, profile.functions) : this.totals.self,
+    );
+  }
+
   /** The functions that cost most by themselves. */
   get heaviestFunctions() {
-    const { totals, figureSide } = this;
-    const weightOf = (/** @type {number} */ fn) => totals.self[figureSide][fn];
-    return this.#memos.top([totals, figureSide], () => heaviest(this.profile.functions.count, weightOf, 15));
+    const { ownCosts, figureSide } = this;
+    const weightOf = (/** @type {number} */ fn) => ownCosts[figureSide][fn];
+    return this.#memos.top([ownCosts, figureSide], () => heaviest(this.profile.functions.count, weightOf, 15));
   }
 
   /** @returns {MainGraph} */

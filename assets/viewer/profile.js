@@ -232,6 +232,14 @@ export function diffOf(profile, metric) {
 }
 
 /**
+ * A CPU profile has the allocator's wrappers too, but there they cost time of their own.
+ * @param {Profile} profile
+ */
+export function hasWrappers({ metrics, functions }) {
+  return metrics.some(({ unit }) => unit === "bytes") && functions.flags.some((flags) => flags & FLAG_WRAPPER);
+}
+
+/**
  * Folded lines give a timeline that holds only their order. A flame chart can use it, but a clock cannot.
  * @param {Profile} profile
  */

@@ -39,7 +39,7 @@ function shortName(name) {
  * @returns {Child[]}
  */
 function profileSentence(store) {
-  const { metric, whole, totals, state } = store;
+  const { metric, whole, ownCosts, state } = store;
   const amount = formatAmount(whole.head, metric);
   const label = amount.endsWith(metric.label) ? "" : metric.exact ? ` ${metric.label}` : ` of ${metric.label}`;
   const samples =
@@ -48,7 +48,7 @@ function profileSentence(store) {
     (state.range.length ? `, from ${formatRange(state.range)}` : "") + (state.filters.length ? ", filtered" : "");
   const heaviestNames = store.heaviestFunctions
     .slice(0, NAMED_IN_SENTENCE)
-    .map((fn) => ({ name: store.nameOf(fn), share: totals.self.head[fn] / whole.head }))
+    .map((fn) => ({ name: store.nameOf(fn), share: ownCosts.head[fn] / whole.head }))
     .filter(({ share }, rank) => rank === 0 || share >= LEAST_SHARE_IN_SENTENCE)
     .flatMap(({ name, share }, rank) => [
       rank ? ", " : ". Heaviest: ",
@@ -133,7 +133,7 @@ export function summary(store) {
 
 /** @param {Store} store */
 function categoryParts(store) {
-  const weights = sumByCategory(store.profile.functions, store.totals, store.figureSide);
+  const weights = sumByCategory(store.profile.functions, store.ownCosts, store.figureSide);
   const whole = weights.reduce((sum, weight) => sum + weight);
   const parts = weights
     .map((weight, category) => ({
@@ -155,6 +155,6 @@ function categoryParts(store) {
 export function categoryBar(store) {
   const element = el("div", { class: "categories", title: "Each stack counts for the code that it ends in" });
   const drawn = memo();
-  store.onDraw(() => drawn([store.totals, store.figureSide], () => fillWith(element, categoryParts(store))));
+  store.onDraw(() => drawn([store.ownCosts, store.figureSide], () => fillWith(element, categoryParts(store))));
   return element;
 }

@@ -6,7 +6,7 @@ import { button, el, fillWith, swatch } from "./dom.js";
 import { formatRange, formatShare } from "./format.js";
 import { memo } from "./model.js";
 import { cssColor } from "./palette.js";
-import { FLAG_WRAPPER } from "./profile.js";
+import { hasWrappers } from "./profile.js";
 import { libraryOf, rowFactors } from "./resum.js";
 import { isDark, paletteOf } from "./theme.js";
 import { groupThreads, threadLabels, threadWeights } from "./threads.js";
@@ -120,19 +120,18 @@ function busyControl(store) {
  * @param {Store} store
  */
 export function dataControls(store) {
-  const { metrics, functions } = store.profile;
+  const { metrics } = store.profile;
   /** @type {[number, string, string?][]} */
   const names = metrics.map(({ name, label }, index) => [index, label, METRIC_HINTS.get(name)]);
   const fitsButtons = names.length <= 6 && names.every(([, label]) => label.length <= 16);
-  const isMemory = metrics.some(({ unit }) => unit === "bytes");
-  const hasWrappers = isMemory && functions.flags.some((flags) => flags & FLAG_WRAPPER);
+
   const title = "Charge the code that called the library's allocation helpers";
   return el(
     "div",
     "group",
     busyControl(store),
     threadPicker(store),
-    hasWrappers && toggle(store, "wrappers", "Fold wrappers", { title }),
+    hasWrappers(store.profile) && toggle(store, "wrappers", "Fold wrappers", { title }),
     names.length > 1 && fieldControl(store, fitsButtons ? segmented : dropDown, "metric", "Metric", names),
   );
 }

@@ -1,7 +1,7 @@
 /** Cost by function, by group of functions and by category. */
 
 import { CATEGORIES } from "./profile.js";
-import { libraryOf } from "./resum.js";
+import { libraryOf, withoutWrappers } from "./resum.js";
 import { channelsOf, emptySums, weighAt } from "./sums.js";
 
 /**
@@ -38,6 +38,22 @@ export function sumByGroup(tree, groups, groupOf) {
     for (let node = 1; node < count; node++) if (outermost[node]) total[group[node]] += ofNode[node];
   }
   return totals;
+}
+
+/**
+ * Self cost by function, with what the allocator's wrappers cost charged to the code that called them.
+ * @param {Tree} tree
+ * @param {Functions} functions
+ */
+export function sumPastWrappers(tree, functions) {
+  const sums = emptySums(functions.count, tree.compared);
+  const channels = channelsOf(tree.compared);
+  tree.rowNode.forEach((leaf, row) => {
+    if (leaf <= 0) return;
+    const fn = tree.fn[withoutWrappers({ nodes: tree, functions }, leaf) || leaf];
+    for (const channel of channels) sums[channel][fn] += tree.rowSums[channel][row];
+  });
+  return sums;
 }
 
 /** Java's `java/util` and `java.util`, Go's `net/http`, and the first namespace of C++ and Rust. */
@@ -80,12 +96,12 @@ export function groupFunctions(functions, grouping) {
 /**
  * Each stack counts for the category of its leaf.
  * @param {Functions} functions
- * @param {Totals} totals  By function.
+ * @param {Sums} self  By function.
  * @param {import("./sums.js").Side} side
  */
-export function sumByCategory(functions, totals, side) {
+export function sumByCategory(functions, self, side) {
   const weights = CATEGORIES.map(() => 0);
-  for (let fn = 0; fn < functions.count; fn++) weights[functions.category[fn]] += weighAt(totals.self, fn, side);
+  for (let fn = 0; fn < functions.count; fn++) weights[functions.category[fn]] += weighAt(self, fn, side);
   return weights;
 }
 

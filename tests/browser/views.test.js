@@ -180,8 +180,10 @@ test("a memory report charts the heap, marks its peak and counts sizes", async (
 });
 
 test("folding wrappers moves the cost to the program's own code", async () => {
-  await reader.open(flamereport([HEAP_DUMP]));
-  assert.match(await reader.text(".ranked"), /^build_peak store.cpp 95\.6% .*std::__new_allocator/);
+  await reader.open(flamereport([HEAP_DUMP]), { fragment: "#view=table" });
+  const allocators = async () => (await names()).filter((name) => name.startsWith("std::__new_allocator"));
+  assert.equal((await allocators()).length, 1);
   await reader.press("Fold wrappers");
-  assert.match(await reader.text(".ranked"), /^build_peak store.cpp 95\.7% (?!.*std::)/);
+  assert.deepEqual(await allocators(), []);
+  assert.match((await reader.texts(".table-body .row"))[0], /^3\.82 MiB 95\.7% .* build_peak /);
 });

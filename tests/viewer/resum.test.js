@@ -101,8 +101,17 @@ test("a group's total counts a stack once", () => {
 });
 
 test("categories go by the leaf, and busy by the idle mark", () => {
-  assert.deepEqual(sumByCategory(model.profile.functions, model.totals, "head").slice(0, 3), [10, 20, 0]);
+  assert.deepEqual(sumByCategory(model.profile.functions, model.totals.self, "head").slice(0, 3), [10, 20, 0]);
   assert.equal(busyShare(model.profile, 0, false), 0.25);
+});
+
+test("summaries of memory look past the allocator's wrappers, and those of time do not", async () => {
+  const heaviestIn = async (unit) => {
+    const profile = await modelOf({ "main;parse;copy": 5, "main;read": 3 }, { functions, unit });
+    return profile.heaviestFunctions.map((fn) => profile.nameOf(fn));
+  };
+  assert.deepEqual(await heaviestIn("bytes"), ["parse", "read"]);
+  assert.deepEqual(await heaviestIn("samples"), ["copy", "read"]);
 });
 
 test("packages come from names and paths", () => {
