@@ -157,7 +157,7 @@ export function hiddenFunctions(functions, filters) {
 
 /**
  * The stack's node once the allocator's wrappers are taken off its leaf end.
- * @param {{nodes: Profile["nodes"], functions: Profile["functions"]}} profile
+ * @param {{nodes: Pick<Tree, "parent" | "fn">, functions: Profile["functions"]}} profile
  * @param {number} leaf
  */
 export function withoutWrappers({ nodes, functions }, leaf) {

@@ -35,12 +35,14 @@ async function timeActions() {
   const pixel = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
   const time = async (name, action) => {
     await pause(30);
+    const cpuBefore = await window.cpuTime();
     const start = performance.now();
     action();
     document.body.getBoundingClientRect();
     for (const canvas of graph.querySelectorAll("canvas")) pixel.drawImage(canvas, 0, 0, 1, 1, 0, 0, 1, 1);
     pixel.getImageData(0, 0, 1, 1);
-    (times[name] ??= []).push(performance.now() - start);
+    const wall = performance.now() - start;
+    (times[name] ??= []).push({ wall, cpu: (await window.cpuTime()) - cpuBefore });
   };
   const key = (name) => graph.dispatchEvent(new KeyboardEvent("keydown", { key: name, bubbles: true }));
   const point = (type, step) => {
@@ -81,30 +83,44 @@ async function timeActions() {
   return times;
 }
 
+/** Gives a clock of the milliseconds that the page's main thread has run, which a busy machine hardly moves. */
+async function cpuClock(page) {
+  const session = await page.createCDPSession();
+  await session.send("Performance.enable", { timeDomain: "threadTicks" });
+  return async () => {
+    const { metrics } = await session.send("Performance.getMetrics");
+    return metrics.find(({ name }) => name === "ThreadTime").value * 1000;
+  };
+}
+
 const [input = madeCapture()] = process.argv.slice(2);
 const report = input.endsWith(".html") ? input : flamereport([input]);
 const browser = await launchChromium();
 try {
   const ready = [];
-  let page;
+  let page, cpuTime;
   for (let load = 0; load < LOADS; load++) {
     await page?.close();
     page = await browser.newPage();
     await page.setViewport({ width: 1440, height: 900 });
+    cpuTime = await cpuClock(page);
     await page.goto(pathToFileURL(report).href);
-    ready.push(await whenReady(page));
+    ready.push({ wall: await whenReady(page), cpu: await cpuTime() });
   }
+  await page.exposeFunction("cpuTime", cpuTime);
   const { "fixed loop": loop, ...times } = { ready, ...(await page.evaluate(timeActions)) };
-  const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+  const median = (values, clock = "wall") =>
+    values.map((value) => value[clock]).sort((a, b) => a - b)[values.length >> 1];
   const line = (name, ...cells) => console.log(name.padEnd(12) + cells.map((cell) => `${cell}`.padStart(11)).join(""));
   console.log(`report of ${(statSync(report).size / 1e6).toFixed(2)} MB; fixed loop ${median(loop).toFixed(0)} ms`);
-  line("", "median ms", "worst ms", "× loop", "goal ms", "");
+  line("", "median ms", "worst ms", "CPU ms", "× loop", "goal ms", "");
   for (const [name, values] of Object.entries(times)) {
     const [middle, goal] = [median(values), GOALS_MS[name]];
     line(
       name,
       middle.toFixed(1),
-      Math.max(...values).toFixed(1),
+      Math.max(...values.map(({ wall }) => wall)).toFixed(1),
+      median(values, "cpu").toFixed(1),
       (middle / median(loop)).toFixed(2),
       goal,
       middle <= goal ? "met" : "MISSED",

@@ -10,6 +10,7 @@ import { startReader } from "./reader.js";
 
 const reader = await startReader();
 const CAPTURE = join(ROOT, "tests/data/cpuprofile/orders.cpuprofile");
+const HEAP_DUMP = join(ROOT, "tests/data/heaptrack/cpp.zst");
 const report = flamereport([CAPTURE]);
 
 /** Functions of one name in different files are apart in the graph, and one line in the program's text. */
@@ -74,3 +75,9 @@ for (const { name, args, fragment = "#", steps } of CASES) {
     assert.deepEqual(await viewerStacks(), expected);
   });
 }
+
+test("folded wrappers", async () => {
+  await reader.open(flamereport([HEAP_DUMP]));
+  await reader.press("Fold wrappers");
+  assert.deepEqual(await viewerStacks(), programStacks([HEAP_DUMP, "--fold-wrappers"]));
+});
