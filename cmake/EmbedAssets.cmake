@@ -54,7 +54,11 @@ read_text(text "${ROOT}/templates/graph.svg")
 embed(svg_template "${text}")
 
 read_style(static_style "${ROOT}/assets/static.css")
-read_style(viewer_style "${ROOT}/assets/viewer.css")
+set(viewer_style "")
+foreach(part base summary workspace panels narrow) # in the order of the cascade
+  read_style(text "${ROOT}/assets/viewer/css/${part}.css")
+  string(APPEND viewer_style "${text}")
+endforeach()
 embed(html_style "${static_style}\n${viewer_style}")
 
 read_text(text "${BUNDLES}/viewer.js")

@@ -1,9 +1,11 @@
 /** Small builders for the page. Text only ever enters it as text nodes, so no name can become markup. */
 
 import { splitCodeSpans, webAddress } from "./format.js";
-import { lastPartOf } from "./layout.js";
+import { lastPartOf, withoutTemplates } from "./layout.js";
 
 /** @typedef {Node | string | null | false | undefined} Child */
+
+const LONGEST_WITH_TEMPLATES = 60;
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -61,13 +63,14 @@ export function withCodeSpans(text) {
 
 /**
  * A name that the browser shortens in the middle when it lacks room: only the first of its two parts can shrink.
- * @param {string} name
+ * @param {string} fullName
  */
-export function nameLabel(name) {
+export function nameLabel(fullName) {
+  const name = fullName.length > LONGEST_WITH_TEMPLATES ? withoutTemplates(fullName) : fullName;
   const kept = name.length < 24 ? 0 : clamp(lastPartOf(name).length, 10, 22);
   const characters = [...name];
   const parts = kept ? [characters.slice(0, -kept).join(""), characters.slice(-kept).join("")] : [name];
-  return el("span", { class: "label", title: name }, ...parts.map((part) => el("span", "", part)));
+  return el("span", { class: "label", title: fullName }, ...parts.map((part) => el("span", "", part)));
 }
 
 /** @param {string} color */

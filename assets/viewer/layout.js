@@ -61,7 +61,20 @@ export function lastPartOf(name) {
 }
 
 /**
- * Shortens in the middle, as names differ at their ends. The last part is kept before anything else.
+ * `sort<iterator<int>, less<int>>` as `sort<…>`. A bracket that follows no name, as in Rust's `<T as Drop>`, stays.
+ * @param {string} name
+ */
+export function withoutTemplates(name) {
+  let [short, depth, from] = ["", 0, 0];
+  for (const { 0: bracket, index } of name.matchAll(/operator ?[<>]+|->|[<>]/g)) {
+    if (bracket === "<" && (depth || /\w/.test(name[index - 1] ?? "")) && !depth++) short += name.slice(from, index);
+    if (bracket === ">" && depth && !--depth) [short, from] = [`${short}<…>`, index + 1];
+  }
+  return depth ? name : short + name.slice(from);
+}
+
+/**
+ * Template arguments go first. Then it shortens in the middle, as names differ at their ends. The last part is kept before anything else.
  * @param {string} text
  * @param {number} roomPx
  * @param {(character: string) => number} widthOf
@@ -72,6 +85,8 @@ export function fitText(text, roomPx, widthOf) {
   for (const character of text) if ((widthPx += widthOf(character)) > roomPx) break;
   if (widthPx <= roomPx) return { text, widthPx };
 
+  const plain = withoutTemplates(text);
+  if (plain.length < text.length) return fitText(plain, roomPx, widthOf);
   const lastPart = lastPartOf(text);
   const lastPx = [...lastPart].reduce((sum, character) => sum + widthOf(character), 0);
   if (lastPart && lastPx + widthOf("…") > roomPx) return fitText(lastPart, roomPx, widthOf);

@@ -7,7 +7,7 @@
  * @typedef {typeof LIGHT} Theme
  */
 
-/** What the canvases need of viewer.css, as 0xRRGGBB. */
+/** What the canvases need of css/base.css, as 0xRRGGBB. */
 const LIGHT = {
   dark: false,
   paper: 0xffffff,

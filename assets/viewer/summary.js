@@ -3,6 +3,7 @@
 import { showFinding } from "./actions.js";
 import { button, dataTable, el, fillWith, shareBar, swatch, withCodeSpans } from "./dom.js";
 import { formatAmount, formatFinding, formatRange, formatShare, plural } from "./format.js";
+import { withoutTemplates } from "./layout.js";
 import { memo } from "./model.js";
 import { CATEGORIES } from "./profile.js";
 import { sumByCategory } from "./totals.js";
@@ -27,8 +28,9 @@ const VERDICT_WORDS = new Map([
   ["inconclusive", "Inconclusive"],
 ]);
 
-/** @param {string} name */
-function shortName(name) {
+/** @param {string} fullName */
+function shortName(fullName) {
+  const name = fullName.length > LONGEST_NAME_IN_SENTENCE ? withoutTemplates(fullName) : fullName;
   const half = LONGEST_NAME_IN_SENTENCE / 2;
   return name.length > LONGEST_NAME_IN_SENTENCE ? `${name.slice(0, half)}…${name.slice(1 - half)}` : name;
 }
@@ -100,6 +102,26 @@ function findingsTable(store, { findings }) {
 }
 
 /**
+ * Doubts and totals are always in view. The rest would bury them, so it is folded.
+ * @param {Diff} diff
+ * @returns {Child[]}
+ */
+function remarksOf({ remarks, cautions }) {
+  const sentences = (/** @type {string[]} */ texts) => texts.flatMap((text) => [...withCodeSpans(text), " "]);
+  const [totals, ...rest] = remarks.slice(cautions);
+  if (cautions === undefined) return [el("p", "remarks", ...sentences(remarks))];
+  const lead = el("summary", "", ...sentences([totals]), el("span", "link", "How sure is this?"));
+  return [
+    ...remarks
+      .slice(0, cautions)
+      .map((text) => el("p", "caution", el("strong", "", "Caution "), ...withCodeSpans(text))),
+    rest.length > 0
+      ? el("details", "remarks", lead, ...sentences(rest))
+      : totals && el("p", "remarks", ...sentences([totals])),
+  ];
+}
+
+/**
  * @param {Store} store
  * @param {Diff} diff
  * @returns {Child[]}
@@ -108,12 +130,7 @@ function verdictOf(store, diff) {
   const badge = el("span", `badge ${diff.verdict}`, VERDICT_WORDS.get(diff.verdict) ?? diff.verdict);
   return [
     el("p", "headline", badge, " ", ...withCodeSpans(diff.headline)),
-    diff.remarks.length > 0 &&
-      el(
-        "p",
-        { class: "remarks", tabindex: "0" },
-        ...diff.remarks.flatMap((remark) => [...withCodeSpans(remark), " "]),
-      ),
+    ...remarksOf(diff),
     diff.findings.length > 0 && findingsTable(store, diff),
   ];
 }

@@ -18,7 +18,7 @@ import { groupFunctions, sumByGroup } from "./totals.js";
  * @typedef {import("./table-rows.js").Listing} Listing
  */
 
-/** As in viewer.css. */
+/** As in css/panels.css. */
 const TABLE_ROW_PX = 26;
 const SPARE_ROWS = 6;
 

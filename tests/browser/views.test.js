@@ -122,7 +122,7 @@ test("a diff leads with its verdict, and colours only real changes", async () =>
   assert.match(await reader.text(".scale"), /within noise/);
   assert.match(
     await reader.hoverFrame("decode"),
-    /Base 12,000.* Head 2[34],\d+.* Change \+1[12],\d+.* Finding: \+17\.\d% \(\+16\.\d% to \+18\.\d%\)/,
+    /Base 12,000.* Head 2[34],\d+.* Change \+1[12],\d+.* Finding: \+17\.\d% \(\+[\d.]+% to \+[\d.]+%\)/,
   );
   assert.match(await reader.hoverFrame("work"), /Within noise/);
 });

@@ -26,9 +26,9 @@ function bundle(entry) {
 const withoutPositions = (node) =>
   JSON.stringify(node, (key, value) => (["start", "end"].includes(key) ? undefined : value));
 const text = bundle(join(SOURCES, "main.js"));
-const modules = readdirSync(SOURCES).map((name) =>
-  parse(readFileSync(join(SOURCES, name), "utf8"), { ecmaVersion: 2022, sourceType: "module" }),
-);
+const modules = readdirSync(SOURCES)
+  .filter((name) => name.endsWith(".js"))
+  .map((name) => parse(readFileSync(join(SOURCES, name), "utf8"), { ecmaVersion: 2022, sourceType: "module" }));
 const statements = modules.flatMap(({ body }) =>
   body.filter(({ type }) => type !== "ImportDeclaration").map((node) => node.declaration ?? node),
 );
@@ -60,7 +60,9 @@ test("top-level names are unique, and no import renames one", () => {
 });
 
 test("code and styles stay under 150 KB", () => {
-  const bytes = Buffer.byteLength(text) + readFileSync(join(ROOT, "assets/viewer.css")).length;
+  const styles = readdirSync(join(SOURCES, "css")).map((name) => readFileSync(join(SOURCES, "css", name), "utf8"));
+  // The build drops the styles' indentation.
+  const bytes = Buffer.byteLength(text + styles.join("").replace(/\n\s*/g, ""));
   assert.ok(bytes < 150_000, `${bytes} bytes`);
 });
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { childrenOf } from "../../assets/viewer/graph.js";
-import { fitText, layOut } from "../../assets/viewer/layout.js";
+import { fitText, layOut, withoutTemplates } from "../../assets/viewer/layout.js";
 import { Palette, themeFor } from "../../assets/viewer/palette.js";
 import { placesOf } from "../../assets/viewer/search.js";
 import { NO_ZOOM, scaleSpan, spanOf, zoomTo, zoomToSpan, zoomedFrame } from "../../assets/viewer/zoom.js";
@@ -122,6 +122,13 @@ test("places come heaviest first, with a path for either direction", () => {
   };
   assert.deepEqual(paths({}), ["main;b;x", "main;b;x;x", "main;a;x"]);
   assert.deepEqual(paths({ reverse: true }), ["y;x;x", "y;x", "x"]);
+});
+
+test("template arguments are the first thing that a label gives up", () => {
+  assert.equal(fitText("std::sort<iterator<int>, less<int> >", 12, () => 1).text, "std::sort<…>");
+  assert.equal(withoutTemplates("a<b<c>>::operator<<<d>::e<fn() -> f>"), "a<…>::operator<<<d>::e<…>");
+  for (const name of ["<T as Drop>::drop", "a::operator<", "unclosed<a<b>", "x > y"])
+    assert.equal(withoutTemplates(name), name);
 });
 
 test("labels shorten in the middle, between whole characters", () => {
