@@ -1,6 +1,9 @@
 /* Matches the functions once, then compares each metric that both sides have. */
 #include "compare/study.h"
 
+/* Beside the chosen one. Each takes its own passes over the tree. */
+enum { MOST_OTHER_METRICS = 16 };
+
 /* A heap dump has no rows in these when there is nothing to report, and that is a figure too. */
 static bool may_be_empty(const fr_profile *profile, uint32_t metric)
 {
@@ -168,9 +171,10 @@ static fr_status compare(fr_ground *ground, uint32_t chosen, fr_error *error)
     FR_TRY(check_options(ground->options, profile, chosen, error));
     FR_TRY(prepare(ground));
     FR_TRY(FR_ARENA_NEW(&comparison->arena, comparison->diffs.at, profile->metrics.count));
-    for (uint32_t metric = 0; metric < profile->metrics.count; metric++) {
-        if (!is_shared(profile, has, metric))
+    for (uint32_t metric = 0, others = 0; metric < profile->metrics.count; metric++) {
+        if (metric != chosen && (others >= MOST_OTHER_METRICS || !is_shared(profile, has, metric)))
             continue;
+        others += metric != chosen;
         fr_diff *diff = &comparison->diffs.at[comparison->diffs.count++];
         diff->metric = metric;
         fr_study study = {ground, profile, &ground->graph, diff, error};

@@ -62,11 +62,12 @@ typedef struct {
     double scale, detectable;
     double net_delta; /* of the findings */
     fr_side_facts sides[2];
+    bool periods; /* the weights are no sample counts, though their unit says so */
     bool gate_failed;
 } fr_diff;
 
 typedef struct {
-    FR_VEC(fr_diff) diffs; /* one for each metric that both sides have */
+    FR_VEC(fr_diff) diffs; /* of metrics that both sides have: the chosen one and up to 16 others */
     const fr_diff *chosen; /* the one that gives the verdict */
     const uint32_t *match; /* for each function: the one that stands for it and its matches on both sides */
     const fr_str *names;   /* for each function that stands for others: the name to show */

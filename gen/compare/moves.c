@@ -180,7 +180,10 @@ static bool may_inline(const fr_study *study, const part *callee, const part *ca
     for (size_t i = 0; i < CALLERS_UP; i++) {
         if (callee->callers[i] == caller->function)
             return true;
-        if (!part_of_run && !(callee->halved && is_halved(study->functions[callee->callers[i]].total)))
+        fr_pair between = study->functions[callee->callers[i]].total;
+        fr_pair other_work = fr_pair_minus(between, callee->cost);
+        bool vanished = is_halved(other_work) || fr_larger(other_work) < STRAY * fr_larger(between);
+        if (!part_of_run && !(callee->halved && vanished))
             return false;
     }
     return false;
@@ -197,7 +200,7 @@ typedef struct {
 /* JIT code runs on its own before it is inlined, so what one side never shows is most likely new. */
 static bool is_inlining(const fr_study *study, const pairing *pair, const part *callee, const part *caller)
 {
-    if (!may_inline(study, callee, caller, study->jit && !callee->halved) ||
+    if (!may_inline(study, callee, caller, study->jit && (!callee->halved || callee->misplaced)) ||
         (caller->misplaced && pair->ratio < CLOSE))
         return false;
     if (study->jit && fr_is_one_sided(study, callee->function) &&

@@ -4,7 +4,7 @@
 #include "compare/study.h"
 
 /* The chance of any false finding in a comparison, shared among the functions that are tested. */
-static const double FALSE_ALARMS = 0.01;
+static const double FALSE_ALARMS = 0.005;
 enum { FEWEST_TESTS = 50, SAMPLES_TO_TEST = 16 };
 
 /* The spread of a function's cost between two runs, relative to that cost. */
@@ -16,7 +16,7 @@ typedef struct {
     double floor;
 } usual_spread;
 
-static const usual_spread COMPILED = {0.02, 0.015, 0.045, 0.01};
+static const usual_spread COMPILED = {0.02, 0.015, 0.05, 0.01};
 static const usual_spread JUST_IN_TIME = {0.03, 0.06, 0.125, 0.012};
 /* Those allow for the few functions that stray most. The others stray by this part of that. */
 static const double COMMON_PART = 0.45;
@@ -153,12 +153,17 @@ double fr_counting_variance(const fr_study *study, fr_pair cost)
 }
 
 /* Most functions stray little and a few a lot, which is seldom on top of bad luck in counting. */
-double fr_model_variance(const fr_study *study, fr_pair cost)
+double fr_variance_with(const fr_study *study, fr_pair cost, double bursts)
 {
-    double counting = fr_counting_variance(study, cost);
+    double counting = fr_counting_variance(study, cost) + bursts;
     double square = cost.base * cost.head;
     return fmax(counting + pow(study->common_spread, 2) * square,
                 counting / 4 + pow(study->spread, 2) * square);
+}
+
+double fr_model_variance(const fr_study *study, fr_pair cost)
+{
+    return fr_variance_with(study, cost, 0);
 }
 
 /* What can be inlined is the self cost of its callees, and of theirs. */

@@ -3,6 +3,9 @@
 #include "compare/study.h"
 #include "compare/wording.h"
 
+/* Advice on recording more aims at no coarser result than this. */
+static const double USEFUL_CHANGE = 0.05;
+
 typedef void remark_fn(fr_buffer *out, const fr_study *study);
 
 static bool is_repeated(const fr_diff *diff)
@@ -60,9 +63,8 @@ static void load_may_differ(fr_buffer *out, const fr_study *study)
 static void total_change(fr_buffer *out, const fr_study *study)
 {
     const fr_diff *diff = study->diff;
-    fr_buffer_printf(out, "In total, %s to %s%s",
-                     fr_metric_figure(study->profile, diff->metric, diff->base_total).text,
-                     fr_metric_figure(study->profile, diff->metric, diff->head_total).text,
+    fr_buffer_printf(out, "In total, %s to %s%s", fr_diff_figure(study->profile, diff, diff->base_total).text,
+                     fr_diff_figure(study->profile, diff, diff->head_total).text,
                      study->profile->runs.count > 2 ? " per run" : "");
     if (diff->base_total > 0)
         fr_buffer_printf(out, " (%s)", fr_figure_change(diff->head_total / diff->base_total - 1).text);
@@ -139,7 +141,7 @@ static void sensitivity(fr_buffer *out, const fr_study *study)
         fr_buffer_text(out, " That is the minimum; `--min-change` lowers it.");
         return;
     }
-    double wanted = fmax(diff->detectable / 2, least);
+    double wanted = fmax(fmin(diff->detectable / 2, USEFUL_CHANGE), least);
     double gate = fr_gate_value(study) / study->total[FR_SIDE_BASE];
     if (gate < diff->detectable && gate > 0)
         wanted = gate;
@@ -150,10 +152,21 @@ static void sensitivity(fr_buffer *out, const fr_study *study)
                      fr_figure_percent(wanted).text);
 }
 
+static void passed_over(fr_buffer *out, const fr_study *study)
+{
+    if (study->passed_over.delta == 0 || study->diff->base_total <= 0)
+        return;
+    fr_code_span(out, study->ground->matching.names[study->passed_over.function], FR_NAME_LIMIT);
+    fr_buffer_printf(out,
+                     " changed by %s of the total. That is no finding, as work in the runtime and the kernel "
+                     "varies this much with the machine.",
+                     fr_figure_change(study->passed_over.delta / study->total[FR_SIDE_BASE]).text);
+}
+
 static void periods(fr_buffer *out, const fr_study *study)
 {
     const fr_metric *metric = fr_study_metric(study);
-    if (study->periods)
+    if (study->diff->periods)
         fr_buffer_printf(out,
                          "The weights look like periods, not counts: one sample was taken to weigh %s in "
                          "base and %s in head.",
@@ -194,7 +207,7 @@ static fr_status add_remarks(fr_study *study, remark_fn *const *writers, size_t 
 fr_status fr_word_remarks(fr_study *study)
 {
     static remark_fn *const cautions[] = {gate_is_open, symbols_lost, different_programs, load_may_differ};
-    static remark_fn *const notes[] = {total_change, basis_used, sensitivity,
+    static remark_fn *const notes[] = {total_change, basis_used, sensitivity, passed_over,
                                        periods,      unresolved, interrupts};
     FR_TRY(add_remarks(study, cautions, FR_LENGTH(cautions)));
     study->diff->caution_count = study->diff->remarks.count;

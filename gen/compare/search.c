@@ -7,13 +7,11 @@
 enum {
     MOST_FINDINGS = 100,
     MOST_ROUNDS = 12,
-    MOST_STEPS_DOWN = 32,
+
     VISITS_PER_NODE = 16,
     LEAST_VISITS = 1 << 22
 };
 static const double INTERVAL_DEVIATIONS = 1.96; /* 95% */
-/* How many times the noise floor a change must be where it is often false. */
-static const double DOUBTFUL_FLOORS = 2.5;
 
 typedef struct {
     fr_study *study;
@@ -70,18 +68,6 @@ static int compare_suspects(const void *context, uint32_t a, uint32_t b)
                     (float)(fabs(fr_delta(x)) / sqrt(x.base + x.head)));
 }
 
-/* The calls that make up a suspect. */
-static const uint32_t *calls_of(const fr_study *study, const fr_suspect *suspect, size_t *count)
-{
-    const fr_groups *groups = suspect->scope == FR_SCOPE_POOL ? &study->pool_calls : &study->graph->calls_to;
-    if (suspect->scope == FR_SCOPE_CALL) {
-        *count = 1;
-        return &suspect->id;
-    }
-    *count = groups->start[suspect->id + 1] - groups->start[suspect->id];
-    return groups->at + groups->start[suspect->id];
-}
-
 /* Leaves no spans if the suspect's sums are out of date. */
 static fr_status list_spans(searcher *self, const fr_suspect *suspect)
 {
@@ -89,7 +75,7 @@ static fr_status list_spans(searcher *self, const fr_suspect *suspect)
     const fr_graph *graph = study->graph;
     uint8_t wanted = suspect->scope == FR_SCOPE_CALL ? FR_OUTERMOST_CALL : FR_OUTERMOST_FUNCTION;
     size_t count = 0;
-    const uint32_t *calls = calls_of(study, suspect, &count);
+    const uint32_t *calls = fr_suspect_calls(study, suspect, &count);
     self->spans.count = 0;
     for (size_t i = 0; i < count; i++) {
         if (self->stale[calls[i]])
@@ -115,6 +101,7 @@ static bool only_moved(searcher *self, fr_pair cost)
     const fr_study *study = self->study;
     double delta = fr_delta(cost);
     double sign = delta > 0 ? 1 : -1;
+    self->visits_left -= FR_MIN(self->visits_left, study->pool_count / 4);
     memset(self->inside, 0, study->pool_count * sizeof *self->inside);
     for (size_t i = 0; i < self->spans.count; i++) {
         for (uint32_t node = self->spans.at[i].from; node < self->spans.at[i].to; node++)
@@ -171,72 +158,12 @@ static fr_status add_finding(searcher *self, uint8_t *mark, fr_finding found, co
     return FR_OK;
 }
 
-static double extra_variance(const fr_study *study, const fr_suspect *suspect)
-{
-    return study->jit && suspect->scope == FR_SCOPE_POOL
-               ? fr_inlining_variance(study, study->pool_function[suspect->id])
-               : 0;
-}
-
-/* The collector, the compiler and the kernel work when they see fit, and on whichever core is free. */
-static bool is_housekeeping(const fr_study *study, const fr_finding *finding, fr_pair cost)
-{
-    fr_category category = fr_study_function(study, finding->function)->category;
-    return category != FR_CATEGORY_APPLICATION && category != FR_CATEGORY_LIBRARY &&
-           fabs(fr_delta(cost)) < DOUBTFUL_FLOORS * study->noise_floor;
-}
-
-/* A small change in JIT code that stands in an odd place is more often a wrong name than a new call. */
-static bool may_be_wrong_name(const fr_study *study, const fr_suspect *suspect)
-{
-    size_t count = 0;
-    const uint32_t *calls = calls_of(study, suspect, &count);
-    double delta = fr_delta(suspect->cost);
-    double misplaced = 0;
-    for (size_t i = 0; i < count; i++) {
-        const fr_tally *tally = &study->calls[calls[i]];
-        if (study->misplaced[calls[i]])
-            misplaced += fr_delta(suspect->scope == FR_SCOPE_POOL ? tally->self : tally->total);
-    }
-    return misplaced / delta >= 0.5 && fabs(delta) < DOUBTFUL_FLOORS * study->noise_floor;
-}
-
-/* Whether a few callees hold a function's change, each beyond noise, while the rest of it stayed as it was.
- * Then they are the causes, and their sum only looks like a better one. */
-static bool splits_up(const fr_study *study, const fr_suspect *suspect)
-{
-    const fr_graph *graph = study->graph;
-    double delta = fr_delta(suspect->cost);
-    if (suspect->scope == FR_SCOPE_POOL)
-        return false;
-    uint32_t function = suspect->scope == FR_SCOPE_CALL ? graph->callee[suspect->id] : suspect->id;
-    for (int step = 0; step < MOST_STEPS_DOWN; step++) {
-        fr_pair changed = {0};
-        size_t count = 0;
-        uint32_t caller = function;
-        FR_EACH_IN_GROUP (call, graph->calls_from, caller) {
-            fr_pair cost = study->calls[*call].total;
-            if (fr_delta(cost) * delta > 0 &&
-                fr_is_significant(study, cost, fr_model_variance(study, cost))) {
-                fr_pair_add(&changed, cost);
-                function = graph->callee[*call];
-                count++;
-            }
-        }
-        if (fr_delta(changed) / delta < 0.75)
-            return false;
-        if (count > 1)
-            return fr_smaller(changed) < 0.6 * fr_smaller(suspect->cost);
-    }
-    return false;
-}
-
 static fr_status try_suspect(searcher *self, const fr_suspect *suspect, bool *found)
 {
     fr_study *study = self->study;
-    if (may_be_wrong_name(study, suspect))
+    if (fr_may_be_wrong_name(study, suspect))
         return FR_OK;
-    if (self->splitting && splits_up(study, suspect)) {
+    if (self->splitting && fr_splits_up(study, suspect)) {
         self->gave_way = true;
         return FR_OK;
     }
@@ -244,15 +171,18 @@ static fr_status try_suspect(searcher *self, const fr_suspect *suspect, bool *fo
     if (self->spans.count == 0 || (suspect->scope != FR_SCOPE_POOL && only_moved(self, suspect->cost)))
         return FR_OK;
     fr_measure measure;
-    FR_TRY(
-        fr_measure_spans(&measure, study, self->spans.at, self->spans.count, extra_variance(study, suspect)));
+    FR_TRY(fr_measure_spans(&measure, study, self->spans.at, self->spans.count,
+                            fr_suspect_variance(study, suspect)));
     if (!measure.significant)
         return FR_OK;
     fr_finding finding = {0};
     uint8_t mark = 0;
     FR_TRY(fr_blame(&finding, study, suspect));
-    if (is_housekeeping(study, &finding, measure.cost))
+    if (fr_is_housekeeping(study, &finding, measure.cost)) {
+        if (study->passed_over.delta == 0)
+            study->passed_over = (fr_finding){finding.function, .delta = fr_delta(measure.cost)};
         return FR_OK;
+    }
     FR_TRY(add_finding(self, &mark, finding, &measure));
     if (!study->claims) {
         FR_TRY(FR_ARENA_NEW(&study->arena, study->claims, study->profile->nodes.count));

@@ -97,10 +97,14 @@ static double burst_variance(const fr_study *study, const fr_run_facts *run, con
     bool keeps_load = basis == FR_BASIS_ABSOLUTE || basis == FR_BASIS_RATE;
     double share = study->live && keeps_load ? 0 : own->cost / run->total;
     double steps = 0;
+    double largest = 0;
     for (size_t i = 1; i < FR_SLICES; i++) {
         double step = own->slices[i] - own->slices[i - 1] - share * (run->slices[i] - run->slices[i - 1]);
         steps += step * step;
+        largest = fmax(largest, step * step);
     }
+    /* A burst goes up and down again. One step alone is the start or the end of a phase. */
+    steps -= study->live ? 0 : largest;
     double variance =
         steps / 2 * FR_SLICES / (FR_SLICES - 1) - SLICE_ALLOWANCE * own->cost * study->sample[side];
     if (!study->live)
@@ -169,8 +173,7 @@ fr_status fr_measure_spans(fr_measure *out, fr_study *study, const fr_span *span
     double between_runs = base.between_runs + head.between_runs;
     if (sides[0].runs == 1 || sides[1].runs == 1)
         between_runs *= sides[0].runs + sides[1].runs;
-    out->variance =
-        fmax(fr_model_variance(study, out->cost) + base.bursts + head.bursts + extra, between_runs);
+    out->variance = fmax(fr_variance_with(study, out->cost, base.bursts + head.bursts) + extra, between_runs);
     out->significant =
         fr_is_significant(study, out->cost, out->variance) || closest_runs_differ(study, &base, &head, extra);
     return FR_OK;

@@ -87,8 +87,8 @@ typedef struct {
     fr_run_facts *runs;
     bool exact;
     bool has_idle;
-    bool live;        /* mostly idle, so its work depends on the traffic */
-    bool periods;     /* the weights were taken for periods, since the capture gave no sample counts */
+    bool live; /* mostly idle, so its work depends on the traffic */
+
     double sample[2]; /* what one sample is worth */
     double total[2];  /* per run, with interrupts */
     double interrupts[2];
@@ -117,6 +117,9 @@ typedef struct {
     uint32_t *pool_function; /* for each pool: who is blamed */
     fr_groups pool_calls;
     bool *misplaced; /* for each call: JIT code away from its usual caller, maybe other code under its name */
+
+    /* From fr_search_findings: the first change that was taken for housekeeping, if its delta is not 0. */
+    fr_finding passed_over;
 
     /* From fr_check_symbols. */
     bool symbols_lost;
@@ -185,6 +188,8 @@ void fr_model_noise(fr_study *study);
 double fr_counting_variance(const fr_study *study, fr_pair cost);
 /* With the spread between runs that is assumed before the runs themselves are looked at. */
 double fr_model_variance(const fr_study *study, fr_pair cost);
+/* The same, with variance that bursts add to the counting. */
+double fr_variance_with(const fr_study *study, fr_pair cost, double bursts);
 /* What a JIT adds to the variance of a function's self cost, by inlining its callees for part of a run. */
 double fr_inlining_variance(const fr_study *study, uint32_t function);
 bool fr_is_significant(const fr_study *study, fr_pair cost, double variance);
@@ -218,7 +223,7 @@ fr_status fr_pool_moves(fr_study *study);
 /* search.c */
 fr_status fr_search_findings(fr_study *study);
 
-/* blame.c */
+/* suspect.c, blame.c */
 typedef enum { FR_SCOPE_POOL, FR_SCOPE_CALL, FR_SCOPE_FUNCTION } fr_scope;
 
 /* Stacks that may hold a change: a pool's self cost, or all beneath a call or a function. */
@@ -228,6 +233,12 @@ typedef struct {
     fr_pair cost;
 } fr_suspect;
 
+const uint32_t *fr_suspect_calls(const fr_study *study, const fr_suspect *suspect, size_t *count);
+/* Variance that this suspect has beside the model's. */
+double fr_suspect_variance(const fr_study *study, const fr_suspect *suspect);
+bool fr_may_be_wrong_name(const fr_study *study, const fr_suspect *suspect);
+bool fr_splits_up(const fr_study *study, const fr_suspect *suspect);
+bool fr_is_housekeeping(const fr_study *study, const fr_finding *finding, fr_pair cost);
 /* Fills in who changed, how, and the path to it. */
 fr_status fr_blame(fr_finding *finding, fr_study *study, const fr_suspect *suspect);
 

@@ -44,13 +44,14 @@ static double guess_sample(fr_study *study, const fr_keyed *weights, size_t coun
     uint64_t divisor = 0;
     for (size_t i = 0; i < count; i++)
         divisor = common_divisor(weights[i].key, divisor);
-    double small = (double)weights[count / 10].key;
+    size_t tenth = count / 10;
+    double small = (double)weights[tenth].key;
     bool many_singles = count >= ENOUGH_ROWS && weights[count / 5].key == divisor;
     bool in_samples = fr_str_is(unit, "samples") || fr_str_is(unit, "count");
     if (in_samples && !many_singles && !(total >= TOO_MANY_SAMPLES * one && small >= SHORTEST_PERIOD * one))
         return metric->scale > 0 && count >= ENOUGH_ROWS ? FR_MIN(small, one) : one;
     double sample = many_singles || (double)divisor >= SHORTEST_PERIOD * one ? (double)divisor : small;
-    study->periods |= in_samples && sample > one;
+    study->diff->periods |= in_samples && sample > one;
     return sample;
 }
 

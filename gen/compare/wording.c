@@ -52,6 +52,11 @@ fr_figure fr_metric_figure(const fr_profile *profile, uint32_t metric, double am
     return fr_figure_amount(fabs(amount) >= 100 ? round(amount) : amount, plain ? unit : FR_STR(""));
 }
 
+fr_figure fr_diff_figure(const fr_profile *profile, const fr_diff *diff, double amount)
+{
+    return diff->periods ? fr_figure_count(round(amount)) : fr_metric_figure(profile, diff->metric, amount);
+}
+
 static fr_figure with_sign(fr_figure figure, double value)
 {
     fr_figure out;
@@ -82,7 +87,7 @@ fr_figure fr_figure_interval(const fr_finding *finding)
 fr_figure fr_figure_finding(const fr_profile *profile, const fr_diff *diff, const fr_finding *finding)
 {
     if (isnan(finding->change))
-        return with_sign(fr_metric_figure(profile, diff->metric, fabs(finding->delta)), finding->delta);
+        return with_sign(fr_diff_figure(profile, diff, fabs(finding->delta)), finding->delta);
     return fr_figure_change(finding->change);
 }
 
@@ -125,8 +130,8 @@ void fr_word_gate(fr_buffer *out, const fr_profile *profile, const fr_diff *diff
         fr_finding net = {.delta = diff->net_delta, .change = NAN};
         if (!gate.in_bytes && diff->base_total > 0)
             net.change = diff->net_delta / diff->base_total;
-        fr_figure limit = gate.in_bytes ? fr_metric_figure(profile, diff->metric, gate.amount)
-                                        : fr_figure_percent(gate.amount);
+        fr_figure limit =
+            gate.in_bytes ? fr_diff_figure(profile, diff, gate.amount) : fr_figure_percent(gate.amount);
         fr_buffer_printf(out, "The gate %s: the findings add up to %s, and the limit is %s.\n",
                          diff->gate_failed ? "failed" : "passed", fr_figure_finding(profile, diff, &net).text,
                          limit.text);
@@ -145,7 +150,7 @@ static bool measures_time(const fr_study *study)
 static void add_net_size(fr_buffer *out, const fr_study *study)
 {
     const fr_diff *diff = study->diff;
-    fr_figure amount = fr_metric_figure(study->profile, diff->metric, fabs(diff->net_delta));
+    fr_figure amount = fr_diff_figure(study->profile, diff, fabs(diff->net_delta));
     if (diff->base_total <= 0) {
         fr_buffer_text(out, amount.text);
         return;

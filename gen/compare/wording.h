@@ -12,6 +12,8 @@ enum { FR_NAME_LIMIT = 160 };
 
 /* As fr_figure_amount, but safe as plain text: a unit that is more than a word is left out. */
 fr_figure fr_metric_figure(const fr_profile *profile, uint32_t metric, double amount);
+/* The same in a comparison, where periods are not called samples. */
+fr_figure fr_diff_figure(const fr_profile *profile, const fr_diff *diff, double amount);
 /* "+4.9%" */
 fr_figure fr_figure_change(double fraction);
 /* "+3.6 to +6.2", or nothing for a change that is exact or is no fraction. */

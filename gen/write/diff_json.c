@@ -109,6 +109,7 @@ fr_status fr_write_view_diffs(fr_buffer *out, const fr_report *report)
         const fr_diff *diff = &comparison->diffs.at[i];
         fr_buffer_printf(out, "%s{\"metric\": %u", i ? ", " : "", diff->metric);
         add_result(out, report, diff, false);
+        add_amount(out, "cautions", (double)diff->caution_count);
         add_amount(out, "baseTotal", diff->base_total);
         add_amount(out, "headTotal", diff->head_total);
         fr_buffer_text(out, ", \"factors\": [");

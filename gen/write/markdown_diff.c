@@ -39,8 +39,8 @@ static void add_finding(fr_page *page, const fr_diff *diff, const fr_finding *fi
     fr_page_bar(page, fabs(finding->delta) / largest);
     if (intervals)
         fr_buffer_printf(text, " | %s", fr_figure_interval(finding).text);
-    fr_buffer_printf(text, " | %s | %s |\n", fr_metric_figure(profile, diff->metric, finding->base).text,
-                     fr_metric_figure(profile, diff->metric, finding->base + finding->delta).text);
+    fr_buffer_printf(text, " | %s | %s |\n", fr_diff_figure(profile, diff, finding->base).text,
+                     fr_diff_figure(profile, diff, finding->base + finding->delta).text);
 }
 
 /* Gives the number of the first finding that it did not show. */

@@ -43,9 +43,8 @@ static void add_table(fr_buffer *out, const fr_report *report, const fr_diff *di
         add_cell(out, fr_figure_finding(report->profile, diff, finding).text, CHANGE);
         if (intervals)
             add_cell(out, fr_figure_interval(finding).text, INTERVAL);
-        add_cell(out, fr_metric_figure(report->profile, diff->metric, finding->base).text, AMOUNT);
-        add_cell(out, fr_metric_figure(report->profile, diff->metric, finding->base + finding->delta).text,
-                 AMOUNT);
+        add_cell(out, fr_diff_figure(report->profile, diff, finding->base).text, AMOUNT);
+        add_cell(out, fr_diff_figure(report->profile, diff, finding->base + finding->delta).text, AMOUNT);
         fr_word_culprit(out, report->comparison, finding);
         if (finding->path_length > 1)
             add_callers(out, report->comparison, finding);

@@ -78,6 +78,17 @@ class Blame(DiffTest):
         self.assert_found(self.diff({"main;check_interrupt": 5}, {"main;check_interrupt": 600}), "regression", "check_interrupt")
 
 
+class Housekeeping(DiffTest):
+    def test_the_collector_needs_a_larger_change(self):
+        def run(collected):
+            work = {((f"f{i}", "file:///app/a.js", i, 0),): 1000 for i in range(6)}
+            return cpuprofile({**work, (("(garbage collector)", "", -1, -1),): collected})
+        diff = self.diff(run(20), run(140))
+        self.assert_found(diff, "unchanged")
+        self.assertIn("`(garbage collector)` changed by +2.0%", " ".join(diff["remarks"]))
+        self.assert_found(self.diff(run(20), run(400)), "regression", "(garbage collector)")
+
+
 class Moves(DiffTest):
     def test_inlining(self):
         apart = {"main;parse": 200, "main;parse;peek": 400, "main;parse;next": 300, "main;parse;next;fill": 500}
@@ -165,6 +176,7 @@ class Bases(DiffTest):
         diff = self.diff(folded(base, 1001001), folded(head, 1001001), "--min-change", "0")
         self.assert_found(diff, "unchanged")
         self.assertEqual(diff["base"]["samples"], STEADY_TOTAL + 42)
+        self.assertNotIn("samples", diff["remarks"][0])
 
 
 class Exact(DiffTest):
