@@ -6,9 +6,15 @@
 #define REQUIRE(condition, detail) ((condition) ? (void)0 : fuzz_broken(#condition, detail))
 _Noreturn void fuzz_broken(const char *condition, const char *detail);
 
+/* The next of a seeded series of numbers below `sides`. */
+uint32_t fuzz_draw(uint64_t *dice, size_t sides);
+
 /* Takes a capture through the whole pipeline, with options and outputs that follow from its bytes. `format`
  * is as --from takes it, or NULL to go by content. `perf_map` is a path, or NULL. */
 void fuzz_capture(const char *format, fr_str capture, const char *perf_map);
+
+/* Whether the input is made of varints, and not of text. */
+extern bool fuzz_input_is_binary;
 
 /* The targets whose input is not simply a capture. */
 void fuzz_report(fr_str input);

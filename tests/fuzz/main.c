@@ -13,6 +13,7 @@ enum { MEMORY_BUDGET = 256 << 20 };
 int LLVMFuzzerInitialize(const int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
+bool fuzz_input_is_binary;
 static const char *target_name = "any";
 static void (*target)(fr_str input);
 
@@ -39,6 +40,7 @@ int LLVMFuzzerInitialize(const int *argc, char ***argv)
              : strcmp(target_name, "report") == 0 ? fuzz_report
                                                   : fuzz_format;
     REQUIRE(target != fuzz_format || fr_format_named(target_name), "no such target");
+    fuzz_input_is_binary = target == fuzz_report || strcmp(target_name, "pprof") == 0;
 
     /* Fixed keys make a run repeatable. With no program on the path, a perf.data cannot start perf. */
     for (size_t i = 0; i < FR_LENGTH(fr_hash_keys); i++)

@@ -3,7 +3,10 @@
 #include "fuzz.h"
 
 #include "base/hash.h"
+#include "base/utf8.h"
 #include "write/formats.h"
+
+#include <yajl/yajl_parse.h>
 
 typedef struct {
     const char *name, *value;
@@ -52,10 +55,10 @@ typedef struct {
     uint64_t dice;
 } trial;
 
-static uint32_t draw(trial *t, size_t sides)
+uint32_t fuzz_draw(uint64_t *dice, size_t sides)
 {
-    t->dice += 0x9E3779B97F4A7C15;
-    return (uint32_t)(fr_hash_fold(t->dice, t->dice ^ 0xD1B7429EC3586FA3) % sides);
+    *dice += 0x9E3779B97F4A7C15;
+    return (uint32_t)(fr_hash_fold(*dice, *dice ^ 0xD1B7429EC3586FA3) % sides);
 }
 
 static void set(trial *t, const char *name, const char *value)
@@ -65,12 +68,12 @@ static void set(trial *t, const char *name, const char *value)
 
 static void choose_options(trial *t)
 {
-    for (uint32_t left = draw(t, 2) ? draw(t, 5) : 0; left > 0; left--) {
-        const setting *one = &settings[draw(t, FR_LENGTH(settings))];
+    for (uint32_t left = fuzz_draw(&t->dice, 2) ? fuzz_draw(&t->dice, 5) : 0; left > 0; left--) {
+        const setting *one = &settings[fuzz_draw(&t->dice, FR_LENGTH(settings))];
         set(t, one->name, one->value);
     }
     set(t, "jobs", "1");
-    t->options->read.block_bytes = draw(t, 4) ? 16 << 10 : 64 + draw(t, 512);
+    t->options->read.block_bytes = fuzz_draw(&t->dice, 4) ? 16 << 10 : 64 + fuzz_draw(&t->dice, 512);
     /* Nothing lies below a device, so no path that a capture names can be opened. */
     t->options->read.heap.sysroot = "/dev/null/";
 }
@@ -87,11 +90,38 @@ static bool is_over_a_limit(fr_status status)
     return status == FR_NO_MEMORY || status == FR_OVER_LIMIT;
 }
 
-static void require_text(fr_str text)
+static void require_text(fr_str text, bool any_bytes)
 {
-    for (size_t i = 0; i < text.size; i++)
-        REQUIRE((uint8_t)text.at[i] >= ' ' || text.at[i] == '\n' || text.at[i] == '\t',
-                "a control character");
+    for (size_t at = 0; at < text.size;) {
+        uint8_t byte = (uint8_t)text.at[at++];
+        REQUIRE(byte >= ' ' || byte == '\n' || byte == '\t', "a control character");
+        if (byte < 0x80 || any_bytes)
+            continue;
+        fr_str rest = fr_str_skip(text, at - 1);
+        REQUIRE(fr_utf8_next(&rest) != FR_BAD_UTF8, "not UTF-8");
+        at = text.size - rest.size;
+    }
+}
+
+static void require_json(fr_str text)
+{
+    yajl_handle parser = yajl_alloc(NULL, NULL, NULL);
+    REQUIRE(yajl_parse(parser, (const unsigned char *)text.at, text.size) == yajl_status_ok &&
+                yajl_complete_parse(parser) == yajl_status_ok,
+            "not JSON");
+    yajl_free(parser);
+}
+
+/* No sanitizer sees an unsigned sum wrap. */
+static void require_sound(const fr_profile *profile)
+{
+    for (size_t metric = 0; metric < profile->metrics.count; metric++) {
+        uint64_t total = 0;
+        for (const fr_row *row = profile->rows.at; row < profile->rows.at + profile->rows.count; row++)
+            REQUIRE(row->metric != metric || !__builtin_add_overflow(total, row->value, &total),
+                    "a sum wraps");
+        REQUIRE(total == profile->metrics.at[metric].total, "the rows do not add up");
+    }
 }
 
 static void require_readable(fr_str output, fr_role role)
@@ -110,7 +140,9 @@ static void write_one(fr_job *job, fr_writer_fn *writer)
     fr_status status = fr_job_run_writer(job, writer, &out);
     if (worked(job, status)) {
         if (writer != fr_write_pprof && !job->options.write.collapse)
-            require_text(fr_buffer_str(&out));
+            require_text(fr_buffer_str(&out), writer == fr_write_folded || writer == fr_write_diff_folded);
+        if (writer == fr_write_json || writer == fr_write_diff_json)
+            require_json(fr_buffer_str(&out));
         if (writer == fr_write_html)
             require_readable(fr_buffer_str(&out), job->comparison ? FR_BOTH : FR_SINGLE);
     } else {
@@ -124,8 +156,10 @@ static void write_single(trial *t, fr_job *job)
 {
     static fr_writer_fn *const writers[] = {fr_write_html, fr_write_svg,  fr_write_markdown, fr_write_pprof,
                                             fr_write_top,  fr_write_info, fr_write_folded};
+    if (job->profile->rows.count > 0)
+        require_sound(job->profile);
     write_one(job, fr_write_json);
-    uint32_t extra = draw(t, 3 * FR_LENGTH(writers));
+    uint32_t extra = fuzz_draw(&t->dice, 3 * FR_LENGTH(writers));
     job->options.write.collapse = extra == FR_LENGTH(writers);
     if (extra <= FR_LENGTH(writers))
         write_one(job, extra < FR_LENGTH(writers) ? writers[extra] : fr_write_folded);
@@ -135,7 +169,7 @@ static void write_diff(trial *t, fr_job *job)
 {
     static fr_writer_fn *const writers[] = {fr_write_html,        fr_write_svg,       fr_write_markdown,
                                             fr_write_diff_folded, fr_write_diff_json, fr_write_verdict_text};
-    write_one(job, writers[draw(t, FR_LENGTH(writers))]);
+    write_one(job, writers[fuzz_draw(&t->dice, FR_LENGTH(writers))]);
 }
 
 static fr_job *new_job(const trial *t)
@@ -164,8 +198,8 @@ static bool run_single(trial *t, fr_str capture)
 static void run_diff(trial *t, fr_str capture)
 {
     enum { ITSELF, SHORTER_BASE, SHORTER_HEAD, REPEATED, BOTH, WAYS };
-    uint32_t way = draw(t, WAYS);
-    fr_str part = fr_str_take(capture, capture.size - draw(t, capture.size / 2 + 1));
+    uint32_t way = fuzz_draw(&t->dice, WAYS);
+    fr_str part = fr_str_take(capture, capture.size - fuzz_draw(&t->dice, capture.size / 2 + 1));
     fr_job *job = new_job(t);
     bool read = way == BOTH ? read_side(job, FR_BOTH, capture)
                             : read_side(job, FR_BASE, way == SHORTER_BASE ? part : capture) &&
@@ -190,7 +224,7 @@ void fuzz_capture(const char *format, fr_str capture, const char *perf_map)
         set(&t, "from", format);
     if (perf_map)
         set(&t, "perf-map", perf_map);
-    if (run_single(&t, capture) && draw(&t, 6) == 0)
+    if (run_single(&t, capture) && fuzz_draw(&t.dice, 6) == 0)
         run_diff(&t, capture);
     fr_options_free(t.options);
 }
