@@ -60,6 +60,17 @@ static void load_may_differ(fr_buffer *out, const fr_study *study)
             "traffic looks like other code. Give the work done with `--per`, or several captures a side.");
 }
 
+static void near_miss(fr_buffer *out, const fr_study *study)
+{
+    if (study->near_miss.delta == 0 || study->diff->findings.count > 0)
+        return;
+    fr_code_span(out, study->ground->matching.names[study->near_miss.function], FR_NAME_LIMIT);
+    fr_buffer_printf(out,
+                     " changed by %s of the total, but its cost can stray that far between runs of the same "
+                     "code. More runs would settle it.",
+                     fr_figure_change(study->near_miss.delta / study->total[FR_SIDE_BASE]).text);
+}
+
 static void total_change(fr_buffer *out, const fr_study *study)
 {
     const fr_diff *diff = study->diff;
@@ -206,7 +217,8 @@ static fr_status add_remarks(fr_study *study, remark_fn *const *writers, size_t 
 
 fr_status fr_word_remarks(fr_study *study)
 {
-    static remark_fn *const cautions[] = {gate_is_open, symbols_lost, different_programs, load_may_differ};
+    static remark_fn *const cautions[] = {gate_is_open, symbols_lost, different_programs, load_may_differ,
+                                          near_miss};
     static remark_fn *const notes[] = {total_change, basis_used, sensitivity, passed_over,
                                        periods,      unresolved, interrupts};
     FR_TRY(add_remarks(study, cautions, FR_LENGTH(cautions)));

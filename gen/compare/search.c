@@ -230,6 +230,21 @@ static fr_status test_the_rest(searcher *self, uint8_t *mark)
     return FR_OK;
 }
 
+/* `detectable` holds for a typical function, and a large one can hide more. */
+static void find_near_miss(searcher *self)
+{
+    fr_study *study = self->study;
+    double least = 2 * study->diff->detectable * study->total[FR_SIDE_BASE];
+    for (uint32_t pool = 0; pool < study->pool_count && !study->exact; pool++) {
+        fr_pair cost = self->pools[pool];
+        double size = fabs(fr_delta(cost));
+        if (size > least && size > fabs(study->near_miss.delta) &&
+            study->pool_function[pool] != study->graph->root &&
+            fr_is_significant(study, cost, fr_counting_variance(study, cost)))
+            study->near_miss = (fr_finding){study->pool_function[pool], .delta = fr_delta(cost)};
+    }
+}
+
 /* By the least that each change can be, so that a large but shaky one does not lead. */
 static int compare_findings(const void *context, uint32_t a, uint32_t b)
 {
@@ -288,6 +303,8 @@ static fr_status search(searcher *self)
             found = true;
         }
     }
+    if (study->diff->findings.count == 0)
+        find_near_miss(self);
     uint8_t rest = 0;
     FR_TRY(test_the_rest(self, &rest));
     return publish(self, rest);

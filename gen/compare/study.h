@@ -120,6 +120,8 @@ typedef struct {
 
     /* From fr_search_findings: the first change that was taken for housekeeping, if its delta is not 0. */
     fr_finding passed_over;
+    /* The largest change that only the spread of a large function explains, if its delta is not 0. */
+    fr_finding near_miss;
 
     /* From fr_check_symbols. */
     bool symbols_lost;

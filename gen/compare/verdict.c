@@ -121,6 +121,8 @@ static fr_verdict verdict_of(const fr_study *study, double gate)
         return more && less ? FR_MIXED : more ? FR_REGRESSION : FR_IMPROVEMENT;
     if (diff->basis == FR_BASIS_SCALED && FR_MIN(study->total[0], study->total[1]) == 0)
         return FR_INCONCLUSIVE;
+    if (study->near_miss.delta > gate)
+        return FR_INCONCLUSIVE;
     double blind = fmax(BLIND * study->total[FR_SIDE_BASE], study->min_effect);
     return diff->detectable * study->total[FR_SIDE_BASE] > fmin(blind, gate) * (1 + 1e-9) ? FR_INCONCLUSIVE
                                                                                           : FR_UNCHANGED;

@@ -222,6 +222,9 @@ static void word_no_change(fr_buffer *out, const fr_study *study)
         bool no_work = diff->base_total <= 0 || diff->head_total <= 0;
         if (no_work)
             fr_buffer_printf(out, "Inconclusive: %s did no work", diff->base_total <= 0 ? "base" : "head");
+        else if (study->near_miss.delta > fr_gate_value(study))
+            add_name(out, "Inconclusive: noise may hide a change over the limit in ",
+                     study->ground->comparison, study->near_miss.function);
         else
             fr_buffer_printf(out, "Inconclusive: nothing was found, but a change under %s would not show",
                              least.text);
@@ -232,7 +235,7 @@ static void word_no_change(fr_buffer *out, const fr_study *study)
             fr_buffer_printf(out, " of %s or more", least.text);
     } else {
         fr_buffer_text(out, "No change beyond noise");
-        if (diff->detectable > 0)
+        if (diff->detectable > 0 && study->near_miss.delta == 0)
             fr_buffer_printf(out, "; one of about %s would have shown", least.text);
     }
 }

@@ -220,6 +220,13 @@ class Gate(DiffTest):
         self.assertRegex(" ".join(diff["remarks"]), r"--fail-inconclusive.*About \d+ such runs a side")
         self.diff({}, {}, "--fail-over", "0.6%", "--fail-inconclusive", code=1)
 
+    def test_a_large_function_can_hide_more_than_the_gate(self):
+        sides = {"main;hot": 5000}, {"main;hot": 5800}
+        diff = self.diff(*sides)
+        self.assert_found(diff, "unchanged")
+        self.assertIn("`hot` changed by +6.", diff["advice"][0]["message"])
+        self.assert_found(self.diff(*sides, "--fail-over", "5%"), "inconclusive")
+
     def test_too_few_samples(self):
         self.assert_found(self.diff("m;a 5\nm;b 7\n", "m;a 9\nm;b 4\n"), "inconclusive")
 
