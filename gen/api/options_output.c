@@ -44,8 +44,10 @@ static const fr_option rows[] = {
     {"pid", NULL, "Folded output: add the process id to the process name", FR_FIELD(SWITCH, write.with_pid)},
     {"tid", NULL, "Folded output: add the process and thread ids to the process name",
      FR_FIELD(SWITCH, write.with_tid)},
-    {"kernel", NULL, "Folded output: mark kernel frames with _[k]", FR_FIELD(SWITCH, write.marks.kernel)},
-    {"jit", NULL, "Folded output: mark JIT frames with _[j]", FR_FIELD(SWITCH, write.marks.jit)},
+    {"kernel", NULL, "Folded output: name frames as collapse does, kernel ones with _[k]",
+     FR_FIELD(SWITCH, write.marks.kernel)},
+    {"jit", NULL, "Folded output: name frames as collapse does, JIT ones with _[j]",
+     FR_FIELD(SWITCH, write.marks.jit)},
     {"all", NULL, "Folded output: both --kernel and --jit", FR_SETTER(set_all_marks)},
 };
 

@@ -62,6 +62,13 @@ fr_status fr_arena_copy(fr_arena *arena, fr_str *out, fr_str text)
     return FR_OK;
 }
 
+fr_status fr_arena_keep(fr_arena *arena, fr_str *out, fr_buffer *text)
+{
+    fr_status status = text->status ?: fr_arena_copy(arena, out, fr_buffer_str(text));
+    fr_buffer_free(text);
+    return status;
+}
+
 void fr_arena_free(fr_arena *arena)
 {
     while (arena->blocks) {

@@ -1,8 +1,8 @@
 /* Memory for objects that die together. A zeroed arena is empty. */
 #pragma once
 
+#include "base/buffer.h"
 #include "base/memory.h"
-#include "base/str.h"
 
 typedef struct fr_arena_block fr_arena_block;
 typedef struct {
@@ -15,6 +15,8 @@ typedef struct {
 void *fr_arena_alloc(fr_arena *arena, size_t count, size_t size);
 /* The copy has a NUL after its last byte. */
 fr_status fr_arena_copy(fr_arena *arena, fr_str *out, fr_str text);
+/* Copies what a buffer holds, unless it has failed, and frees it either way. */
+fr_status fr_arena_keep(fr_arena *arena, fr_str *out, fr_buffer *text);
 /* Leaves the arena empty and usable. */
 void fr_arena_free(fr_arena *arena);
 

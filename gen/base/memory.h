@@ -1,4 +1,5 @@
-/* Every allocation passes through here, so that one budget holds for the process and tests can fail each. */
+/* Our own allocations pass through here, so that one budget holds for the process and tests can fail each.
+ * The compression libraries, elfutils and regcomp allocate for themselves. */
 #pragma once
 
 #include "base/status.h"

@@ -10,11 +10,6 @@ static uint32_t find(const fr_strings *strings, fr_str text, uint64_t hash)
     return FR_NONE;
 }
 
-uint32_t fr_strings_find(const fr_strings *strings, fr_str text)
-{
-    return find(strings, text, fr_hash_str(text));
-}
-
 fr_status fr_strings_add(fr_strings *strings, uint32_t *id, fr_str text)
 {
     uint64_t hash = fr_hash_str(text);

@@ -12,6 +12,4 @@ typedef struct {
 } fr_strings;
 
 fr_status fr_strings_add(fr_strings *strings, uint32_t *id, fr_str text);
-/* FR_NONE when the text is absent. */
-uint32_t fr_strings_find(const fr_strings *strings, fr_str text);
 void fr_strings_free(fr_strings *strings);

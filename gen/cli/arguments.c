@@ -72,6 +72,10 @@ static fr_status apply_own(parser *p, const fr_option *option, const char *value
 
 static fr_status apply_library(parser *p, const fr_option *option, const char *value)
 {
+    /* With `diff` forgotten, the captures would be added up and the gate would always pass. */
+    if (p->out->command != FR_DIFF && fr_str_starts(fr_str_of(option->name), "fail-"))
+        return FR_FAIL(p->error, FR_BAD_USAGE,
+                       "--%s belongs to `flamereport diff`, with diff as the first argument", option->name);
     fr_status status = fr_options_set(p->out->options, option->name, value);
     if (status != FR_OK)
         return FR_FAIL(p->error, status, "%s", fr_options_error(p->out->options));

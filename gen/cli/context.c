@@ -61,8 +61,7 @@ static fr_status add_label(fr_job *job, const char *key, const char *alternative
         fr_buffer_printf(&text, "%s=", key);
         found = expand(&text, fr_str_next_word(&rest));
     }
-    fr_status status = text.status ?: fr_arena_copy(&job->arena, &kept, fr_buffer_str(&text));
-    fr_buffer_free(&text);
+    fr_status status = fr_arena_keep(&job->arena, &kept, &text);
     return status != FR_OK || !found ? status : FR_PUSH(job->context, kept.at);
 }
 

@@ -1,4 +1,4 @@
-/* The files that the command writes. Either all of them are replaced or none is, even if a signal ends it. */
+/* The files that the command writes. None is replaced until all are written, even if a signal ends it. */
 #pragma once
 
 #include "cli/arguments.h"

@@ -73,11 +73,10 @@ static fr_status fill(fr_stage *stage, char *into, size_t size, size_t *got)
     for (*got = 0; *got == 0;) {
         /* ISA-L loses its place in a header that comes in pieces, so a member starts with plenty at hand. */
         fr_str input;
-        FR_TRY(fr_stage_some(stage->below, &input, gzip->in_member ? 1 : 4096));
+        FR_TRY(gzip->in_member ? fr_stage_some(stage->below, &input, 1)
+                               : fr_stage_skip_padding(stage->below, &input, 4096));
         if (!gzip->in_member && !is_gzip(input)) {
-            /* Tapes and some uploaders pad with zeros. */
-            if (input.size > 0 && input.at[0] != 0)
-                stage->origin->damage = FR_STREAM_TRAILED;
+            stage->origin->trailed |= input.size > 0;
             return FR_OK;
         }
         if (!gzip->in_member && !start_member(&gzip->state))

@@ -12,6 +12,8 @@ typedef struct {
     pthread_cond_t changed;
     bool started, stopping, finished;
     fr_status status;
+    fr_error error; /* the thread words its failure here, as the reader may be wording one of its own */
+    fr_error *readers_error;
     size_t filled, emptied; /* chunks, since the start */
     size_t taken;           /* bytes of the oldest chunk */
     size_t sizes[CHUNKS];
@@ -52,6 +54,8 @@ static fr_status fill(fr_stage *stage, char *into, size_t size, size_t *got)
     bool ready = ahead->filled > ahead->emptied;
     pthread_mutex_unlock(&ahead->lock);
     *got = 0;
+    if (!ready && ahead->status != FR_OK)
+        *ahead->readers_error = ahead->error;
     if (!ready)
         return ahead->status;
 
@@ -95,6 +99,10 @@ fr_status fr_stage_add_read_ahead(fr_stage **top)
     ahead->stage.release = release;
     ahead->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     ahead->changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+    ahead->readers_error = below->origin->error;
+    below->origin->error = &ahead->error;
     ahead->started = pthread_create(&ahead->thread, NULL, produce, ahead) == 0;
+    if (!ahead->started)
+        below->origin->error = ahead->readers_error;
     return FR_OK;
 }

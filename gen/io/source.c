@@ -138,6 +138,11 @@ const char *fr_source_damage(const fr_source *source)
     return source->origin.damage;
 }
 
+bool fr_source_is_trailed(const fr_source *source)
+{
+    return source->origin.trailed;
+}
+
 bool fr_source_is_compressed(const fr_source *source)
 {
     return source->compressed;

@@ -1,5 +1,5 @@
-/* A capture's bytes, from a file, a pipe or memory: unpacked, without a byte order mark, and in UTF-8 if
- * they were UTF-16. */
+/* A capture's bytes, from a file, a pipe or memory: unpacked, and rid of what saving did to the text
+ * (decode.c and log_lines.c say what). */
 #pragma once
 
 #include "base/str.h"
@@ -22,6 +22,8 @@ void fr_source_skip(fr_source *source, size_t size);
 
 /* Once the end is reached: why it came early, such as a compressed stream that stops midway; else NULL. */
 const char *fr_source_damage(const fr_source *source);
+/* Once the end is reached: whether bytes after the compressed data were left out. */
+bool fr_source_is_trailed(const fr_source *source);
 bool fr_source_is_compressed(const fr_source *source);
 
 /* From here on a thread of its own unpacks ahead of the reader. Does nothing for plain input. */

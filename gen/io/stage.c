@@ -79,3 +79,13 @@ void fr_stage_skip(fr_stage *stage, size_t size)
 {
     stage->held_from += size;
 }
+
+fr_status fr_stage_skip_padding(fr_stage *stage, fr_str *out, size_t least)
+{
+    for (size_t size = 1; size > 0; fr_stage_skip(stage, size)) {
+        FR_TRY(fr_stage_some(stage, out, least));
+        for (size = 0; size < out->size && (out->at[size] == 0 || fr_is_blank(out->at[size]));)
+            size++;
+    }
+    return FR_OK;
+}

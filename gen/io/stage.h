@@ -8,6 +8,7 @@ typedef struct {
     const char *name;
     fr_error *error;
     const char *_Atomic damage;
+    _Atomic bool trailed; /* something that is not compressed follows the compressed data */
 } fr_origin;
 
 /* A stage's own struct starts with this one. */
@@ -35,6 +36,10 @@ void fr_stage_skip(fr_stage *stage, size_t size);
 /* Peeks at whatever is at hand, reading only if that is less than `least`. */
 fr_status fr_stage_some(fr_stage *stage, fr_str *out, size_t least);
 
+/* Between two parts of a compressed stream: drops the zeros and blanks that tapes and uploaders add, and
+ * peeks at `least` bytes of what follows. */
+fr_status fr_stage_skip_padding(fr_stage *stage, fr_str *out, size_t least);
+
 /* Each of these looks at the top stage, and pushes what it needs. */
 fr_status fr_stage_add_gunzip(fr_stage **top);
 fr_status fr_stage_add_unzstd(fr_stage **top);
@@ -43,4 +48,3 @@ fr_status fr_stage_add_log_cleaning(fr_stage **top);
 fr_status fr_stage_add_read_ahead(fr_stage **top);
 
 #define FR_STREAM_CUT "the compressed data stops midway, so the file was cut short"
-#define FR_STREAM_TRAILED "bytes that are not compressed follow the compressed data, and were left out"

@@ -25,10 +25,10 @@ static fr_status fill(fr_stage *stage, char *into, size_t size, size_t *got)
     zstd_stage *zstd = (zstd_stage *)stage;
     for (*got = 0; *got == 0;) {
         fr_str bytes;
-        FR_TRY(fr_stage_some(stage->below, &bytes, zstd->in_frame ? 1 : 4));
+        FR_TRY(zstd->in_frame ? fr_stage_some(stage->below, &bytes, 1)
+                              : fr_stage_skip_padding(stage->below, &bytes, 4));
         if (!zstd->in_frame && !is_zstd(bytes)) {
-            if (bytes.size > 0 && bytes.at[0] != 0)
-                stage->origin->damage = FR_STREAM_TRAILED;
+            stage->origin->trailed |= bytes.size > 0;
             break;
         }
         ZSTD_inBuffer input = {bytes.at, bytes.size, 0};

@@ -53,9 +53,7 @@ static fr_status advise(fr_profile *profile, const char *before, fr_figure figur
     fr_buffer text = {0};
     fr_str kept = {0};
     fr_buffer_printf(&text, "%s%s%s", before, figure.text, after);
-    fr_status status = text.status ?: fr_arena_copy(&profile->arena, &kept, fr_buffer_str(&text));
-    fr_buffer_free(&text);
-    return status ?: FR_PUSH(profile->advice, kept);
+    return fr_arena_keep(&profile->arena, &kept, &text) ?: FR_PUSH(profile->advice, kept);
 }
 
 static bool any_capture_is(const fr_profile *profile, const char *format)
@@ -106,6 +104,16 @@ static fr_status advise_on_figures(fr_profile *profile, bool filtered)
     return FR_OK;
 }
 
+static bool mixes_unlike_captures(const fr_profile *profile)
+{
+    const fr_capture *captures = profile->captures.at;
+    for (size_t i = 1; i < profile->captures.count && profile->metrics.count > 1; i++) {
+        if (captures[i].run == captures[i - 1].run && captures[i].format != captures[i - 1].format)
+            return true;
+    }
+    return false;
+}
+
 fr_status fr_derive_advice(fr_profile *profile)
 {
     bool filtered = false;
@@ -119,5 +127,8 @@ fr_status fr_derive_advice(fr_profile *profile)
             FR_TRY(FR_PUSH(profile->advice, fr_profile_string(profile, message->text)));
         }
     }
+    if (mixes_unlike_captures(profile))
+        FR_TRY(FR_PUSH(profile->advice, FR_STR("the captures are of different formats, and only like metrics "
+                                               "add up; `info` lists the metrics, and --metric picks one")));
     return profile->metrics.count > 0 ? advise_on_figures(profile, filtered) : FR_OK;
 }

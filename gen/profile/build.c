@@ -83,7 +83,7 @@ fr_status fr_profile_add_thread(fr_profile *profile, uint32_t *id, uint32_t run,
 {
     fr_index *threads = &profile->builder->threads;
     fr_thread thread = {.pid = FR_MAX(pid, FR_NO_ID), .tid = FR_MAX(tid, FR_NO_ID), .run = run};
-    FR_TRY(fr_profile_add_string(profile, &thread.name, name));
+    FR_TRY(fr_profile_add_private_text(profile, &thread.name, name));
     uint64_t hash = fr_hash_str((fr_str){(const char *)&thread, sizeof thread});
     for (fr_probe probe = fr_index_probe(threads, hash); fr_index_next(threads, &probe, id);) {
         if (memcmp(&profile->threads.at[*id], &thread, sizeof thread) == 0)

@@ -12,6 +12,7 @@ struct fr_builder {
     size_t timeline_limit;  /* compact it when it grows to this */
     uint64_t frame_bytes;
     bool keep_metadata;
+    bool rounded; /* said on finishing, as other threads may be adding strings until then */
 };
 
 void fr_builder_free(fr_builder *builder);

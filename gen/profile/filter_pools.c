@@ -4,8 +4,8 @@
  * folded text. A pool is two or more names that differ only in their numbers. */
 #include "profile/filter_plan.h"
 
+#include "base/text.h"
 #include "symbols/folded_name.h"
-#include "symbols/text.h"
 
 #include <stdio.h>
 

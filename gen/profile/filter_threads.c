@@ -6,8 +6,8 @@
 
 #include "base/number.h"
 #include "base/sort.h"
+#include "base/text.h"
 #include "symbols/folded_name.h"
-#include "symbols/text.h"
 
 enum { MAX_LISTED = 12 };
 

@@ -2,7 +2,7 @@
 #include "profile/filter_plan.h"
 
 #include "base/number.h"
-#include "symbols/text.h"
+#include "base/text.h"
 
 static bool parse_duration(uint64_t *out_ns, fr_str text)
 {
@@ -74,7 +74,11 @@ fr_status fr_filter_plan_time(fr_filter_plan *plan)
     FR_TRY(FR_ARENA_NEW(&plan->arena, plan->first_tick, from->runs.count));
     for (size_t run = 0; run < from->runs.count; run++)
         plan->first_tick[run] = UINT64_MAX;
-    for (size_t i = from->timeline.count; i-- > 0;)
+    /* Folded lines under --flamechart have an order and no times. */
+    bool timed = false;
+    for (size_t i = 0; i < from->captures.count; i++)
+        timed |= !fr_str_is(fr_profile_string(from, from->captures.at[i].format), "folded");
+    for (size_t i = timed ? from->timeline.count : 0; i-- > 0;)
         plan->first_tick[run_of(from, &from->timeline.at[i])] = from->timeline.at[i].tick;
     for (size_t i = 0; i < from->rows.count; i++) {
         uint32_t run = fr_row_run(from, &from->rows.at[i]);

@@ -49,13 +49,6 @@ fr_status fr_filter_add_notes(fr_profile *to, const fr_filter_plan *plan)
     return options->merge_variants ? add_note(to, "merge-variants", NULL) : FR_OK;
 }
 
-static int costlier_first(const void *context, uint32_t a, uint32_t b)
-{
-    const fr_cost *costs = context;
-    return costs[a].self != costs[b].self ? FR_ORDER(costs[b].self, costs[a].self)
-                                          : FR_ORDER(costs[b].total, costs[a].total);
-}
-
 static fr_status list_functions(fr_buffer *out, fr_filter_plan *plan)
 {
     const fr_profile *from = plan->from;
@@ -63,7 +56,7 @@ static fr_status list_functions(fr_buffer *out, fr_filter_plan *plan)
     uint32_t *order = NULL;
     FR_TRY(
         fr_profile_costs(&costs, &plan->arena, from, (fr_selection){fr_profile_default_metric(from)}, NULL));
-    FR_TRY(fr_sort_order(&order, &plan->arena, from->functions.count, costlier_first, costs));
+    FR_TRY(fr_sort_order(&order, &plan->arena, from->functions.count, fr_costs_by_self, costs));
     for (size_t i = 0; i < FR_MIN(from->functions.count, MAX_LISTED_FUNCTIONS); i++) {
         fr_buffer_text(out, i ? ", " : "");
         fr_buffer_add(out, fr_str_take(from->functions.at[order[i]].name, 80));

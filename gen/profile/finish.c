@@ -34,10 +34,7 @@ static fr_status label_metrics(fr_profile *profile)
             continue;
         fr_buffer label = {0};
         fr_buffer_printf(&label, "%s (%s)", metric->label.at, fr_profile_string(profile, metric->unit).at);
-        fr_status status =
-            label.status ?: fr_arena_copy(&profile->arena, &metric->label, fr_buffer_str(&label));
-        fr_buffer_free(&label);
-        FR_TRY(status);
+        FR_TRY(fr_arena_keep(&profile->arena, &metric->label, &label));
     }
     return FR_OK;
 }
@@ -45,6 +42,10 @@ static fr_status label_metrics(fr_profile *profile)
 static fr_status finish(finishing *work, uint32_t jobs)
 {
     fr_profile *profile = work->profile;
+    if (profile->builder->rounded)
+        FR_TRY(fr_profile_add_message(
+            profile, FR_WARNING, FR_STR(""), 0,
+            FR_STR("fractions of weights were rounded so that their sum fits in 64 bits")));
     fr_index_free(&profile->builder->children);
     fr_index_free(&profile->builder->rows);
     FR_TRY(fr_tree_measure(&work->sizes, &work->scratch, profile));

@@ -63,3 +63,29 @@ fr_status fr_profile_unwrap(uint32_t **out, fr_arena *arena, const fr_profile *p
     }
     return FR_OK;
 }
+
+fr_status fr_costs_fold_wrappers(fr_cost *costs, fr_arena *scratch, const fr_profile *profile,
+                                 fr_selection selection)
+{
+    uint32_t *caller = NULL;
+    FR_TRY(fr_profile_unwrap(&caller, scratch, profile));
+    for (size_t i = 0; i < profile->rows.count; i++) {
+        const fr_row *row = &profile->rows.at[i];
+        if (row->node == 0 || !fr_selection_has(selection, profile, row))
+            continue;
+        costs[fr_node_function(profile, row->node)].self -= row->value;
+        if (caller[row->node] != 0)
+            costs[fr_node_function(profile, caller[row->node])].self += row->value;
+    }
+    for (size_t i = 0; i < profile->functions.count; i++) {
+        if ((profile->functions.at[i].flags & FR_FUNCTION_WRAPPER) && costs[i].self == 0)
+            costs[i].total = 0;
+    }
+    return FR_OK;
+}
+
+int fr_costs_by_self(const void *costs, uint32_t a, uint32_t b)
+{
+    const fr_cost *of = costs;
+    return FR_ORDER(of[b].self, of[a].self) ?: FR_ORDER(of[b].total, of[a].total);
+}

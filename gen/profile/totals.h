@@ -32,3 +32,9 @@ fr_status fr_profile_costs(fr_cost **out, fr_arena *arena, const fr_profile *pro
 /* *out gets, for each node, where its stack ends once the wrappers around the allocator are taken off the
  * leaf end. */
 fr_status fr_profile_unwrap(uint32_t **out, fr_arena *arena, const fr_profile *profile);
+/* Moves the cost of those wrappers to their callers. */
+fr_status fr_costs_fold_wrappers(fr_cost *costs, fr_arena *scratch, const fr_profile *profile,
+                                 fr_selection selection);
+
+/* An fr_compare_ids_fn over costs: the heaviest self cost first, then the heaviest total. */
+int fr_costs_by_self(const void *costs, uint32_t a, uint32_t b);

@@ -8,6 +8,8 @@
 /* Every use of a string hashes it again, so a small file could ask for hours of work. */
 #define MAX_TEXT_BYTES ((uint64_t)2 << 30)
 
+enum { KEPT = 1, DROPPED = 2 };
+
 /* Each list gives our number for one of the report's. Runs and threads that are dropped have FR_NONE. */
 typedef struct {
     fr_profile *profile;
@@ -16,12 +18,15 @@ typedef struct {
     fr_u32s frames, nodes, metrics, scales, runs, threads, stack;
     FR_VEC(fr_sample) rows; /* what the timeline has not yet accounted for */
     fr_path path;
+    uint8_t *file_uses; /* for each string: whether it names a KEPT capture, a DROPPED one, or both */
     uint64_t text_bytes;
+    uint32_t last_text;
 } unpacker;
 
 static fr_str text_field(unpacker *u, fr_table *table)
 {
-    fr_str text = u->strings.at[fr_table_index(table, u->strings.count)];
+    u->last_text = fr_table_index(table, u->strings.count);
+    fr_str text = u->strings.at[u->last_text];
     u->text_bytes += text.size;
     table->faulty |= u->text_bytes > MAX_TEXT_BYTES;
     return text;
@@ -41,6 +46,7 @@ static fr_status unpack_strings(unpacker *u, fr_str bytes)
         FR_TRY(FR_PUSH(u->strings, fr_str_take(bytes, size)));
         bytes = fr_str_skip(bytes, size);
     }
+    FR_TRY(FR_NEW(u->file_uses, u->strings.count));
     return u->strings.count > 0 ? fr_table_status(&table) : FR_BAD_INPUT;
 }
 
@@ -165,6 +171,7 @@ static fr_status unpack_captures(unpacker *u, fr_str bytes)
     while (fr_table_next(&table)) {
         fr_capture_text capture = {.run = mapped_field(&table, &u->runs), .report = u->where->report};
         capture.file = text_field(u, &table);
+        u->file_uses[u->last_text] |= capture.run == FR_NONE ? DROPPED : KEPT;
         capture.format = text_field(u, &table);
         capture.command = text_field(u, &table);
         capture.host = text_field(u, &table);
@@ -182,8 +189,11 @@ static fr_status unpack_messages(unpacker *u, fr_str bytes)
     while (fr_table_next(&table)) {
         fr_level level = (fr_level)fr_table_index(&table, FR_LEVEL_COUNT);
         fr_str file = text_field(u, &table);
+        bool dropped = u->file_uses[u->last_text] == DROPPED;
         uint64_t line = fr_table_number(&table, UINT64_MAX);
-        FR_TRY(fr_profile_add_message(u->profile, level, file, line, text_field(u, &table)));
+        fr_str text = text_field(u, &table);
+        if (!dropped)
+            FR_TRY(fr_profile_add_message(u->profile, level, file, line, text));
     }
     return fr_table_status(&table);
 }
@@ -289,6 +299,7 @@ fr_status fr_unpack(fr_profile *profile, const fr_str sections[FR_SECTION_COUNT]
                      u.runs.at,    u.threads.at, u.stack.at, u.rows.at};
     for (size_t i = 0; i < FR_LENGTH(lists); i++)
         fr_free(lists[i]);
+    fr_free(u.file_uses);
     fr_path_free(&u.path);
     return status;
 }

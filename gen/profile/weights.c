@@ -48,14 +48,10 @@ static void shift_point(fr_profile *profile, uint32_t id, bool finer)
     }
 }
 
-static fr_status lower_ceiling(fr_profile *profile, uint32_t id, uint32_t ceiling)
+static void lower_ceiling(fr_profile *profile, uint32_t id, uint32_t ceiling)
 {
     profile->builder->scale_ceilings.at[id] = ceiling;
-    if (ceiling >= HARMLESS_SCALE)
-        return FR_OK;
-    return fr_profile_add_message(
-        profile, FR_WARNING, FR_STR(""), 0,
-        FR_STR("fractions of weights were rounded so that their sum fits in 64 bits"));
+    profile->builder->rounded |= ceiling < HARMLESS_SCALE;
 }
 
 /* Gives the value at the metric's scale, which is changed as needed, and adds it to the metric's total. */
@@ -64,7 +60,7 @@ static fr_status admit(fr_profile *profile, uint32_t id, fr_decimal given, uint6
     fr_metric *metric = &profile->metrics.at[id];
     while (metric->scale < FR_MIN(given.scale, profile->builder->scale_ceilings.at[id])) {
         if (metric->total > UINT64_MAX / 10)
-            FR_TRY(lower_ceiling(profile, id, metric->scale));
+            lower_ceiling(profile, id, metric->scale);
         else
             shift_point(profile, id, true);
     }
@@ -79,7 +75,7 @@ static fr_status admit(fr_profile *profile, uint32_t id, fr_decimal given, uint6
         if (metric->scale == 0)
             return fr_over_limit(profile, FR_TOO_HEAVY);
         shift_point(profile, id, false);
-        FR_TRY(lower_ceiling(profile, id, metric->scale));
+        lower_ceiling(profile, id, metric->scale);
     }
 }
 

@@ -3,12 +3,10 @@
 
 #include "base/limits.h"
 
-enum { HEAD_BYTES = 256 << 10 };
-
 /* Long logs and long first lines can hide the data from a first look, so the look widens. */
 static fr_status recognise(fr_reader *reader, const fr_format **format)
 {
-    for (size_t size = HEAD_BYTES;; size *= 4) {
+    for (size_t size = FR_HEAD_BYTES;; size *= 4) {
         fr_str head;
         FR_TRY(fr_source_peek(reader->source, &head, FR_MIN(size, FR_MAX_LINE_BYTES + 2)));
         *format = fr_format_recognise(head);
@@ -20,9 +18,9 @@ static fr_status recognise(fr_reader *reader, const fr_format **format)
             reader->profile->limit = FR_TOO_LONG;
             return FR_OVER_LIMIT;
         }
-        if (head.size == size && (one_line || size < 16 * HEAD_BYTES))
+        if (head.size == size && (one_line || size < 16 * FR_HEAD_BYTES))
             continue;
-        bool binary = memchr(head.at, 0, FR_MIN(head.size, HEAD_BYTES)) != NULL;
+        bool binary = memchr(head.at, 0, FR_MIN(head.size, FR_HEAD_BYTES)) != NULL;
         const char *damage = fr_source_damage(reader->source);
         reader->line = !binary;
         if (damage)
@@ -38,11 +36,14 @@ static fr_status recognise(fr_reader *reader, const fr_format **format)
 static fr_status choose_format(fr_reader *reader, const fr_format **format)
 {
     fr_str head;
-    FR_TRY(fr_source_peek(reader->source, &head, HEAD_BYTES));
+    FR_TRY(fr_source_peek(reader->source, &head, FR_HEAD_BYTES));
     bool like_heaptrack = fr_source_is_compressed(reader->source) || strstr(reader->name, "heaptrack");
-if (fr_str_trim(head).size == 0 && head.size < HEAD_BYTES)
-return FR_READER_FAIL(reader, "it is empty; check that the profiler ran%s", like_heaptrack ? ". If heaptrack is still recording, it has flushed nothing yet: copy the file again later, or stop the program" : "");
-if (!reader->options->format)
+    if (fr_str_trim(head).size == 0 && head.size < FR_HEAD_BYTES)
+        return FR_READER_FAIL(reader, "it is empty; check that the profiler ran%s",
+                              like_heaptrack ? ". If heaptrack is still recording, it has flushed nothing "
+                                               "yet: copy the file again later, or stop the program"
+                                             : "");
+    if (!reader->options->format)
         return recognise(reader, format);
     *format = fr_format_named(reader->options->format);
     if (*format == &fr_format_perf && fr_format_perf_data.recognise(head))
@@ -75,6 +76,9 @@ static fr_status read_capture(fr_reader *reader)
     }
     if (damage)
         FR_TRY(fr_reader_cut_short(reader, damage));
+    if (fr_source_is_trailed(reader->source))
+        FR_TRY(fr_reader_warn(reader,
+                              "bytes that are not compressed follow the compressed data, and were left out"));
     FR_TRY(fr_reader_count_warnings(reader));
     if (reader->captures_added)
         return FR_OK;

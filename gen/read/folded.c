@@ -8,10 +8,12 @@
 #include "profile/path.h"
 #include "read/blocks.h"
 #include "read/folded_dialect.h"
+#include "symbols/folded_name.h"
 
 /* A record's frames are the callers that it does not share with the record before. These are its fields. */
 enum { SHARED_CALLERS, LEAF, LEAF_BEFORE_TWO_COUNTS };
 #define NO_FRAME FR_NONE
+#define DEEPER (SIZE_MAX - 1) /* a column in which no process stands */
 #define ONE_COUNT (FR_NONE - 1)
 
 /* Lines are this far apart on the timeline when their order is wanted. */
@@ -56,8 +58,10 @@ static inline fr_status find_frame(parser *p, uint32_t *id, fr_str name, fr_kind
 }
 
 /* gProfiler's process name comes after a container's, which may be empty, and perhaps after an index. */
-static fr_kind kind_at(const parser *p, size_t column)
+static fr_kind kind_at(const parser *p, size_t column, fr_str name)
 {
+    if (column == 0 && p->folded->dialect.process_column == 0 && fr_is_numbered_root(name))
+        return FR_KIND_PROCESS;
     return column + 1 == p->folded->dialect.process_column ? FR_KIND_PROCESS : FR_KIND_UNKNOWN;
 }
 
@@ -90,7 +94,7 @@ static fr_status take_callers(parser *p, fr_record *record, fr_str *stack)
     size_t column = ends->count;
     for (size_t size = 0; rest.size > 0 && (size = frame_size(rest)) < rest.size; column++) {
         uint32_t id = 0;
-        FR_TRY(find_frame(p, &id, (fr_str){rest.at, size}, kind_at(p, column)));
+        FR_TRY(find_frame(p, &id, (fr_str){rest.at, size}, kind_at(p, column, (fr_str){rest.at, size})));
         rest = fr_str_skip(rest, size + 1);
         if (id == NO_FRAME)
             continue;
@@ -133,11 +137,15 @@ static fr_status parse_line(parser *p, fr_str line, bool whole)
     if (index.found && fr_str_all(index.before, fr_is_digit))
         line = index.after;
 
+    const char *start = line.at;
     FR_TRY(take_callers(p, &record, &line));
-    FR_TRY(find_frame(p, &record.fields[LEAF], fr_str_trim_end(line), FR_KIND_UNKNOWN));
+    size_t column = line.at == start ? 0 : DEEPER;
+    FR_TRY(find_frame(p, &record.fields[LEAF], fr_str_trim_end(line),
+                      kind_at(p, column, fr_str_trim_end(line))));
     if (dialect.may_have_two_counts &&
         fr_folded_take_count(&record.values[1], &line, dialect) == FR_NUMBER_OK)
-        FR_TRY(find_frame(p, &record.fields[LEAF_BEFORE_TWO_COUNTS], fr_str_trim_end(line), FR_KIND_UNKNOWN));
+        FR_TRY(find_frame(p, &record.fields[LEAF_BEFORE_TWO_COUNTS], fr_str_trim_end(line),
+                          kind_at(p, column, fr_str_trim_end(line))));
     return FR_PUSH(p->batch->records, record);
 }
 
@@ -166,19 +174,13 @@ static fr_status add_line(folded_reader *folded, uint32_t thread, uint32_t calle
                           fr_decimal value)
 {
     fr_reader *reader = folded->blocks.reader;
-    fr_sample sample = {caller,         thread,
-                        folded->metric, folded->dialect.line_is_sample,
-                        value,          reader->options->line_order ? reader->line * LINE_NS : FR_NO_TIME};
+    fr_sample sample = {
+        caller,         thread,
+        folded->metric, folded->dialect.line_is_sample,
+        value,          reader->options->line_order ? reader->profile->samples_added * LINE_NS : FR_NO_TIME};
     if (leaf != NO_FRAME)
         FR_TRY(fr_profile_add_node(reader->profile, &sample.node, caller, leaf));
-    /* A fraction can bring a warning, and with it a string. */
-    bool locks = value.scale > 0 || reader->profile->metrics.at[folded->metric].scale > 0;
-    if (locks)
-        fr_blocks_lock(&folded->blocks);
-    fr_status status = fr_profile_add_sample(reader->profile, &sample);
-    if (locks)
-        fr_blocks_unlock(&folded->blocks);
-    return status;
+    return fr_profile_add_sample(reader->profile, &sample);
 }
 
 /* `base_thread` is FR_NONE to drop the first of two counts. */

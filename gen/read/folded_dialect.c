@@ -2,7 +2,7 @@
 
 #include <time.h>
 
-enum { HEAD_BYTES = 256 << 10, ENOUGH_LINES = 200 };
+enum { ENOUGH_LINES = 200 };
 
 fr_number_result fr_folded_take_count(fr_decimal *count, fr_str *line, fr_folded_dialect dialect)
 {
@@ -28,7 +28,7 @@ bool fr_folded_is_ignored(fr_str line)
 static fr_str whole_lines(fr_str head)
 {
     fr_split parts = fr_str_split_last(head, '\n');
-    return head.size >= HEAD_BYTES && head.size % HEAD_BYTES == 0
+    return head.size >= FR_HEAD_BYTES && head.size % FR_HEAD_BYTES == 0
                ? fr_str_take(head, parts.found ? parts.before.size : 0)
                : head;
 }
@@ -98,7 +98,7 @@ static fr_status read_gprofiler_header(fr_folded_dialect *dialect, fr_reader *re
 fr_status fr_folded_dialect_of(fr_folded_dialect *out, fr_reader *reader)
 {
     fr_str head;
-    FR_TRY(fr_source_peek(reader->source, &head, HEAD_BYTES));
+    FR_TRY(fr_source_peek(reader->source, &head, FR_HEAD_BYTES));
     *out = (fr_folded_dialect){.unit = "samples", .may_have_two_counts = true};
     if (fr_str_starts(head, "# {"))
         FR_TRY(read_gprofiler_header(out, reader, fr_str_split(head, '\n').before));

@@ -2,7 +2,7 @@
  * fail nor allocate, so it only follows quotes and brackets and leaves the grammar to the parser. */
 #include "read/json.h"
 
-enum { FIRST_LOOK_BYTES = 256 << 10, LAST_LOOK_BYTES = 64 << 20 };
+enum { LAST_LOOK_BYTES = 64 << 20 };
 
 typedef struct {
     fr_str rest;
@@ -84,7 +84,7 @@ static bool starts_document(fr_str text)
 fr_status fr_json_look(fr_str *head, fr_source *source, bool (*found)(fr_str head, const void *context),
                        const void *context)
 {
-    for (size_t size = FIRST_LOOK_BYTES;; size *= 4) {
+    for (size_t size = FR_HEAD_BYTES;; size *= 4) {
         FR_TRY(fr_source_peek(source, head, size));
         if (head->size < size || size >= LAST_LOOK_BYTES || found(*head, context))
             return FR_OK;

@@ -5,7 +5,7 @@
 #include "profile/path.h"
 #include "read/perf_parse.h"
 
-enum { HEAD_BYTES = 256 << 10, REMEMBERED_THREADS = 16, ENOUGH_TO_KNOW_ROOTS = 20 };
+enum { REMEMBERED_THREADS = 16, ENOUGH_TO_KNOW_ROOTS = 20 };
 
 typedef struct {
     fr_perf_input input;
@@ -22,16 +22,27 @@ typedef struct {
 static fr_status add_metric(perf_reader *perf, uint32_t *metric, uint32_t event, bool has_period)
 {
     fr_reader *reader = perf->input.blocks.reader;
-    fr_str name = perf->input.events.list.at[event];
+    fr_str spelling = perf->input.events.list.at[event];
+    fr_str name = spelling.size ? fr_perf_event_name(spelling) : FR_STR("samples");
     const char *wanted = reader->options->event_filter;
     *metric = LEFT_OUT;
-    if (wanted && !fr_str_equal(name, fr_perf_event_name(fr_str_of(wanted))))
+    if (wanted && !fr_str_is(name, wanted) && !fr_str_is(spelling, wanted))
         return FR_OK;
     bool is_clock = fr_str_is(name, "cpu-clock") || fr_str_is(name, "task-clock");
     const char *period_unit = is_clock ? "nanoseconds" : "count";
     fr_metric_text text = {name, fr_str_of(has_period ? period_unit : "samples"), FR_SAMPLED,
                            (uint32_t)perf->metrics.entries.count, perf->samples == 0};
-    return fr_profile_add_metric(reader->profile, metric, &text);
+    FR_TRY(fr_profile_add_metric(reader->profile, metric, &text));
+    for (size_t i = 0; i < perf->metrics.entries.count; i++) {
+        const fr_map_entry *other = &perf->metrics.entries.at[i];
+        if (other->value == *metric)
+            return fr_reader_advise(reader,
+                                    "the events %.*s and %.*s are added up as one metric; --event-filter "
+                                    "with either spelling keeps them apart",
+                                    FR_STR_ARG(perf->input.events.list.at[other->key >> 32]),
+                                    FR_STR_ARG(spelling));
+    }
+    return FR_OK;
 }
 
 static fr_status find_metric(perf_reader *perf, const fr_record *record)
@@ -97,15 +108,17 @@ static fr_status commit(fr_blocks *blocks, const fr_record *record, const uint32
 /* `perf record -F 99 -g ./app --key=1` is about ./app. Empty when perf ran no command. */
 static fr_str recorded_command(fr_str rest)
 {
-    static const char *const with_value[] = {"--call-graph", "--clockid", "--count", "--cpu", "--delay", "--event", "--filter",
-                                             "--freq", "--mmap-pages", "--output", "--pid", "--tid", "--uid", "--cgroup"};
-    size_t dashes = fr_str_find(rest, " -- ");
-    if (dashes != FR_NOT_FOUND)
-        return fr_str_skip(rest, dashes + strlen(" -- "));
+    static const char *const with_value[] = {
+        "--call-graph",    "--clockid",  "--count",         "--cpu",      "--delay",    "--event",
+        "--filter",        "--freq",     "--mmap-pages",    "--output",   "--pid",      "--tid",
+        "--uid",           "--cgroup",   "--branch-filter", "--max-size", "--realtime", "--control",
+        "--switch-output", "--affinity", "--synth"};
     rest = fr_str_skip(rest, fr_str_find(rest, " record "));
     fr_str_next_word(&rest);
     while (fr_str_starts(rest = fr_str_trim_start(rest), "-")) {
         fr_str option = fr_str_next_word(&rest);
+        if (fr_str_is(option, "--"))
+            break;
         size_t letter = 1;
         while (letter < option.size && !strchr("-cCDeFGjkmoprtu", option.at[letter]))
             letter++;
@@ -150,11 +163,10 @@ static fr_status read_samples(perf_reader *perf)
 {
     fr_reader *reader = perf->input.blocks.reader;
     fr_str head;
-    FR_TRY(fr_source_peek(reader->source, &head, HEAD_BYTES));
+    FR_TRY(fr_source_peek(reader->source, &head, FR_HEAD_BYTES));
     perf->input.layout = fr_perf_layout_of(head);
     FR_TRY(read_preamble(reader, head));
-    if (reader->options->perf_maps.count > 0)
-        FR_TRY(fr_perf_map_load(&perf->input.map, &reader->options->perf_maps, reader->error));
+    FR_TRY(fr_perf_map_load(&perf->input.map, &reader->options->perf_maps, reader->error));
     FR_TRY(fr_blocks_read(&perf->input.blocks));
     if (perf->last_ns > perf->first_ns)
         reader->capture.duration_ns = perf->last_ns - perf->first_ns;

@@ -22,7 +22,7 @@ static fr_frame_text frame_text(const fr_perf_input *input, const fr_perf_frame 
         text.kind = FR_KIND_INLINED;
     else if (!frame->has_dso && frame->address >> 48 == 0xFFFF)
         text.kind = FR_KIND_KERNEL;
-    if (text.symbol.size == 0 && input->map) {
+    if (text.symbol.size == 0) {
         text.symbol = fr_perf_map_find(input->map, frame->dso, frame->address);
         text.kind = text.symbol.size > 0 ? FR_KIND_JIT : text.kind;
     }

@@ -238,7 +238,6 @@ static fr_status run_perf(perf_run *run)
         fr_str_has(path, "/fd/") || fr_source_is_compressed(reader->source))
         FR_TRY(copy_recording(run));
     FR_TRY(check_sound(run));
-    FR_TRY(fr_profile_add_string(reader->profile, &reader->capture.format, FR_STR("perf")));
     FR_TRY(start_perf(run));
     return finish_perf(run, read_text(run));
 }
@@ -254,4 +253,4 @@ static fr_status read_perf_data(fr_reader *reader)
     return status;
 }
 
-const fr_format fr_format_perf_data = {"perf.data", recognise, read_perf_data};
+const fr_format fr_format_perf_data = {"perf", recognise, read_perf_data};

@@ -6,11 +6,7 @@
 
 #include "base/number.h"
 #include "base/sort.h"
-#include "read/whole.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
+#include "io/whole.h"
 
 /* It reaches to the start of the next. */
 typedef struct {
@@ -34,20 +30,6 @@ typedef struct {
     FR_VEC(fr_keyed) borders; /* line n has the ids 2n and 2n + 1 */
     fr_arena arena;
 } map_lines;
-
-static fr_status read_text(fr_buffer *text, const char *path, fr_error *error)
-{
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return FR_FAIL(error, FR_IO_FAILED, "%s: cannot open this perf map: %s", path, strerror(errno));
-    fr_source *source = NULL;
-    fr_status status = fr_source_new_fd(&source, fd, path, error);
-    if (status == FR_OK)
-        status = fr_read_whole(text, source);
-    fr_source_free(source);
-    (void)close(fd);
-    return status;
-}
 
 static fr_status parse_lines(map_lines *lines, fr_str rest)
 {
@@ -103,7 +85,7 @@ static fr_status cut_pieces(map_file *file, map_lines *lines)
 static fr_status load_file(map_file *file, const char *path, fr_error *error)
 {
     file->file_name = fr_str_basename(fr_str_of(path));
-    FR_TRY(read_text(&file->text, path, error));
+    FR_TRY(fr_read_side_file(&file->text, path, "perf map", error));
     map_lines lines = {0};
     fr_status status = parse_lines(&lines, fr_buffer_str(&file->text));
     if (status == FR_OK && lines.borders.count == 0)

@@ -77,9 +77,8 @@ static fr_status find_event(parser *p, uint32_t *event, fr_str text)
     *event = fr_memos_find(&p->worker->memos, key);
     if (*event != FR_NONE)
         return FR_OK;
-    fr_str name = fr_perf_event_name(text);
     fr_blocks_lock(&p->input->blocks);
-    fr_status status = fr_strings_add(&p->input->events, event, name.size ? name : FR_STR("samples"));
+    fr_status status = fr_strings_add(&p->input->events, event, text);
     fr_blocks_unlock(&p->input->blocks);
     return status ?: fr_memos_alias(&p->worker->memos, key, *event);
 }

@@ -14,7 +14,7 @@ typedef struct {
     fr_blocks blocks;
     fr_perf_layout layout;
     fr_perf_map *map;  /* or NULL */
-    fr_strings events; /* metric names; under the lock */
+    fr_strings events; /* as spelt; under the lock */
 } fr_perf_input;
 
 size_t fr_perf_border(const fr_blocks *blocks, fr_str lines);

@@ -1,8 +1,8 @@
 /* pprof's profile.proto, from Go and from most continuous profilers. Samples name locations, functions and
  * strings that mostly come later, so the file is held in memory and its samples are read last. */
+#include "io/whole.h"
 #include "read/formats.h"
 #include "read/pprof_metrics.h"
-#include "read/whole.h"
 
 #include <inttypes.h>
 

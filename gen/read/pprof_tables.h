@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "read/pprof_fields.h"
+#include "io/pprof_fields.h"
 #include "read/reader.h"
 
 typedef FR_VEC(fr_str) fr_pprof_texts;

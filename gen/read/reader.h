@@ -45,9 +45,11 @@ typedef struct {
     fr_str first_warning;
 } fr_reader;
 
+enum { FR_HEAD_BYTES = 256 << 10 };
+
 typedef struct {
     const char *name;
-    /* `head` is the first 256 KiB or all there is, so its last line may be cut. */
+    /* `head` is FR_HEAD_BYTES, a multiple of that, or all there is, so its last line may be cut. */
     bool (*recognise)(fr_str head);
     fr_status (*read)(fr_reader *reader);
 } fr_format;

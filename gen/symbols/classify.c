@@ -2,10 +2,10 @@
  * Then the source file does, and then the module. */
 #include "symbols/classify.h"
 
+#include "base/text.h"
 #include "symbols/modules.h"
 #include "symbols/python.h"
 #include "symbols/signature.h"
-#include "symbols/text.h"
 
 static const char *const v8_collector[] = {"Heap::Collect*",
                                            "Heap::PerformGarbage*",

@@ -2,10 +2,10 @@
  * and new files compare: they keep much that the shown names lose. */
 #include "symbols/symbols.h"
 
+#include "base/text.h"
 #include "symbols/demangle.h"
 #include "symbols/modules.h"
 #include "symbols/signature.h"
-#include "symbols/text.h"
 #include "symbols/v8.h"
 
 /* What a name may hold beyond its symbol and module: brackets, or a word in place of both. */

@@ -7,8 +7,8 @@
 #include "symbols/demangle.h"
 
 #include "base/number.h"
+#include "base/text.h"
 #include "base/utf8.h"
-#include "symbols/text.h"
 
 #include <libiberty/demangle.h>
 #include <setjmp.h>

@@ -1,6 +1,7 @@
 /* From a frame to its function. Each style of spelling has its own way there. */
 #include "symbols/symbols.h"
 
+#include "base/text.h"
 #include "symbols/classify.h"
 #include "symbols/demangle.h"
 #include "symbols/folded_name.h"
@@ -8,7 +9,6 @@
 #include "symbols/nim.h"
 #include "symbols/python.h"
 #include "symbols/signature.h"
-#include "symbols/text.h"
 #include "symbols/v8.h"
 
 static size_t replace_spaces(char *out, fr_str name)

@@ -1,6 +1,6 @@
 #include "symbols/folded_name.h"
 
-#include "symbols/text.h"
+#include "base/text.h"
 
 fr_kind fr_cut_kind_suffix(fr_str *name)
 {
@@ -80,8 +80,16 @@ bool fr_is_process_label(fr_str name)
     fr_str rest = name;
     if (fr_str_cut_prefix(&rest, "process "))
         return fr_is_digit(fr_char_at(rest, 0)) && fr_char_at(rest, fr_span(rest, fr_is_digit)) == ':';
-    return (fr_str_cut_prefix(&rest, "P") && fr_str_all(rest, fr_is_digit)) ||
-           fr_str_starts(name, "appid: ") || fr_is_thread_label(name);
+    return fr_str_starts(name, "appid: ") || fr_is_thread_label(name);
+}
+
+bool fr_is_numbered_root(fr_str name)
+{
+    fr_str rest = name;
+    if (fr_str_cut_prefix(&rest, "P") && fr_str_all(rest, fr_is_digit))
+        return true;
+    fr_cut_number(&name, "/", NULL);
+    return (fr_cut_number(&name, "-", NULL) || fr_str_cut_suffix(&name, "-?")) && name.size > 0;
 }
 
 bool fr_is_unresolved_name(fr_str *module, fr_str name)

@@ -21,3 +21,6 @@ bool fr_is_thread_label(fr_str name);
 
 /* [unknown], [libc.so.6], 0x7f3a, libc.so.6+0x1f or unix`0xfffe. *module gets the module that it names. */
 bool fr_is_unresolved_name(fr_str *module, fr_str name);
+/* austin's P41, or app-41 and app-41/42 from `collapse --pid`. Deeper in a stack, P256 and sha-1 are
+ * functions. */
+bool fr_is_numbered_root(fr_str name);

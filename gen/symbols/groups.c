@@ -2,11 +2,11 @@
  * or an outermost namespace. Where one of the two is not known, the other stands in. */
 #include "symbols/groups.h"
 
+#include "base/text.h"
 #include "symbols/folded_name.h"
 #include "symbols/modules.h"
 #include "symbols/python.h"
 #include "symbols/signature.h"
-#include "symbols/text.h"
 #include "symbols/v8.h"
 
 bool fr_is_groupable(const fr_function *function)

@@ -1,7 +1,7 @@
 /* The functions in which kernels wait for work, and those by which work interrupts them. */
 #include "symbols/classify.h"
 
-#include "symbols/text.h"
+#include "base/text.h"
 
 uint32_t fr_idle_flags(fr_str name)
 {

@@ -1,11 +1,11 @@
 /* Takes out of a function's names whatever a rebuild or another run would change. */
 #include "symbols/symbols.h"
 
+#include "base/text.h"
 #include "symbols/demangle.h"
 #include "symbols/folded_name.h"
 #include "symbols/modules.h"
 #include "symbols/nim.h"
-#include "symbols/text.h"
 #include "symbols/v8.h"
 
 static bool cut_clone_suffix(fr_str *name)
@@ -104,8 +104,9 @@ static size_t drop_process_ids(char *out, fr_str name)
 
 static fr_status key_of_process(fr_match_key *out, fr_arena *arena)
 {
-    fr_str_cut_suffix(&out->name, "-?");
-    if (fr_is_digit(fr_char_at(out->name, 1)) && fr_is_process_label(out->name))
+    out->name = fr_str_take(out->name, fr_str_find(out->name, "-?"));
+    if (fr_is_digit(fr_char_at(out->name, 1)) &&
+        (fr_is_numbered_root(out->name) || fr_is_thread_label(out->name)) && !fr_has_char(out->name, '-'))
         out->name.size = 1; /* austin's P41 and T0:7 */
     fr_str whole = out->name;
     FR_TRY(fr_rewrite(&out->name, arena, drop_process_ids));
@@ -144,16 +145,11 @@ static fr_status key_of_v8(fr_match_key *out, fr_arena *arena, const fr_v8_name 
 /* Undoes what was left in a name that is shown whole. */
 static fr_status tidy_whole(fr_str *name, fr_arena *arena)
 {
-    /* A root from `collapse --pid` or --tid. */
-    fr_str bare = *name;
-    fr_cut_number(&bare, "/", NULL);
-    if ((fr_cut_number(&bare, "-", NULL) || fr_str_cut_suffix(&bare, "-?")) && bare.size > 0)
-        *name = bare;
     if (fr_str_starts(*name, "kworker/") || fr_str_starts(*name, "ksoftirqd/"))
         return fr_rewrite(name, arena, drop_process_ids);
     /* Valgrind's "0x4005BB: f". */
     size_t digits = fr_str_starts(*name, "0x") ? fr_span(fr_str_skip(*name, 2), fr_is_hex) : 0;
-    bare = fr_str_skip(*name, 2 + digits);
+    fr_str bare = fr_str_skip(*name, 2 + digits);
     if (digits && fr_str_cut_prefix(&bare, ": ") && bare.size > 0)
         *name = bare;
     FR_TRY(fr_demangle(name, arena));

@@ -1,6 +1,6 @@
 #include "symbols/modules.h"
 
-#include "symbols/text.h"
+#include "base/text.h"
 
 bool fr_is_kernel_module(fr_str path)
 {

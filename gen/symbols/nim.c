@@ -1,8 +1,8 @@
 #include "symbols/nim.h"
 
 #include "base/number.h"
+#include "base/text.h"
 #include "symbols/symbols.h"
-#include "symbols/text.h"
 
 void fr_evidence_add(fr_evidence *evidence, const fr_frame_text *frame)
 {

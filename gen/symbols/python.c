@@ -1,6 +1,6 @@
 #include "symbols/python.h"
 
-#include "symbols/text.h"
+#include "base/text.h"
 
 fr_str fr_python_package(fr_str file, bool own_too)
 {

@@ -2,8 +2,8 @@
  * that a report which is read back keeps its functions. */
 #include "symbols/symbols.h"
 
+#include "base/text.h"
 #include "symbols/folded_name.h"
-#include "symbols/text.h"
 
 /* A text with some ranges replaced. Nothing is copied until the first of them. */
 typedef struct {
@@ -55,9 +55,12 @@ static bool is_spaced_user_char(char c)
 /* Whether a path can start after this text. /app/home/index.js has no home directory in it. */
 static bool path_starts_after(fr_str before)
 {
+    static const char *const mounts[] = {"*..", "*/@fs", "/host", "/rootfs"};
     char last = fr_char_at(before, before.size - 1);
     if (last == '/')
-        return fr_str_ends(before, "file://");
+        return fr_str_ends(before, "://") || before.size == 1;
+    if (FR_MATCHES(before, mounts))
+        return true;
     if (fr_str_cut_suffix(&before, "/root")) /* a container's files, seen from its host */
         return fr_cut_number(&before, "/proc/", NULL);
     return !(fr_is_word_char(last) || (unsigned char)last > 127 || (last && strchr(".-~\\])+@", last)));
@@ -102,10 +105,12 @@ static size_t redact_home(edit *change, size_t at)
 /* `at` follows "://". */
 static bool is_remote_url(fr_str text, size_t at)
 {
-    static const char *const local[] = {"file", "webpack", "internal",  "turbopack",
-                                        "wasm", "chrome",  "extension", "node"};
+    static const char *const local[] = {"webpack", "internal",  "turbopack", "wasm",
+                                        "chrome",  "extension", "node"};
     fr_str before = fr_str_take(text, at - 3);
     fr_str scheme = fr_str_skip(before, before.size - fr_span_back(before, fr_is_word_char));
+    if (fr_str_is(scheme, "file"))
+        return fr_is_letter(fr_char_at(text, at)) && fr_char_at(text, at + 1) != ':';
     return scheme.size > 0 && !FR_MATCHES(scheme, local);
 }
 
@@ -142,15 +147,30 @@ static size_t redact_query(edit *change, size_t at)
     return end;
 }
 
+/* In a URL's path. `with` is NULL where /home/x is only a page. */
+static size_t replace_home(edit *change, size_t at, const char *with)
+{
+    size_t size = with ? home_size(fr_str_skip(change->text, at)) : 0;
+    if (size)
+        replace(change, at, at + size, with);
+    return at + FR_MAX(size, 1);
+}
+
 /* Goes through a URL from its host on, and through any other URL in its path. */
 static size_t redact_url(edit *change, size_t at)
 {
     fr_str text = change->text;
-    at = redact_host(change, at);
+    bool is_file = fr_str_ends(fr_str_take(text, at), "file://");
+    size_t path = at = redact_host(change, at);
     while (is_url_char(fr_char_at(text, at))) {
         if (text.at[at] == '?' || text.at[at] == '#')
             return redact_query(change, at);
-        at = fr_str_starts(fr_str_skip(text, at), "://") ? redact_host(change, at + 3) : at + 1;
+        if (fr_str_starts(fr_str_skip(text, at), "://"))
+            at = redact_host(change, at + 3);
+        else if (text.at[at] == '/' && (at == path || fr_str_ends(fr_str_take(text, at), "/@fs")))
+            at = replace_home(change, at, is_file || at > path ? "/~" : NULL);
+        else
+            at++;
     }
     return at;
 }
@@ -182,11 +202,23 @@ static bool is_file_name_char(char c)
     return !is_slash(c);
 }
 
+/* A word of a shell, in which quotes hold blanks. */
+static size_t argument_size(fr_str text)
+{
+    size_t size = 0;
+    for (char quote = 0; size < text.size && (quote || is_argument_char(text.at[size])); size++) {
+        char c = text.at[size];
+        if (c == quote || (!quote && (c == '"' || c == '\'')))
+            quote = (char)(quote ? 0 : c);
+    }
+    return size;
+}
+
 fr_str fr_command_program(fr_str command_line)
 {
     fr_str rest = fr_str_trim_start(command_line);
     while (fr_char_at(rest, fr_span(rest, fr_is_word_char)) == '=') /* KEY=value program */
-        rest = fr_str_trim_start(fr_str_skip(rest, fr_span(rest, is_argument_char)));
+        rest = fr_str_trim_start(fr_str_skip(rest, argument_size(rest)));
     fr_str path = fr_str_take(rest, fr_span(rest, is_argument_char));
     if (fr_str_starts(rest, "\"") || fr_str_starts(rest, "'")) {
         fr_split quoted = fr_str_split(fr_str_skip(rest, 1), rest.at[0]);

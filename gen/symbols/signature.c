@@ -1,7 +1,7 @@
 #include "symbols/signature.h"
 
+#include "base/text.h"
 #include "symbols/symbols.h"
-#include "symbols/text.h"
 #include "symbols/v8.h"
 
 bool fr_is_signature(fr_str symbol)

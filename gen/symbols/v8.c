@@ -2,7 +2,7 @@
  * Both the function ("get size") and the file may hold spaces, and either may be empty. */
 #include "symbols/v8.h"
 
-#include "symbols/text.h"
+#include "base/text.h"
 
 enum { LONGEST_PREFIX = sizeof "InterpretedFunction:" - 1 };
 

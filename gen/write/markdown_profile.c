@@ -16,12 +16,6 @@ typedef struct {
     size_t count;    /* of functions with self cost */
 } summary;
 
-static int compare_self(const void *context, uint32_t a, uint32_t b)
-{
-    const fr_cost *costs = context;
-    return FR_ORDER(costs[b].self, costs[a].self);
-}
-
 static fr_figure amount_of(const summary *self, uint32_t metric, double value)
 {
     return fr_metric_figure(self->profile, metric,
@@ -32,7 +26,7 @@ static void add_metric(const summary *self, uint32_t metric)
 {
     fr_selection selection = self->selection;
     selection.metric = metric;
-    fr_code_span(&self->page->text, self->profile->metrics.at[metric].label, FR_NAME_LIMIT);
+    fr_code_span(&self->page->text, fr_metric_title(self->profile, metric), FR_NAME_LIMIT);
     fr_buffer_printf(&self->page->text, ": %s",
                      amount_of(self, metric, (double)fr_profile_total(self->profile, selection, NULL)).text);
 }
@@ -139,7 +133,9 @@ fr_status fr_page_profile(fr_page *page)
     summary self = {page, profile, {report->metric, FR_SIDE_HEAD, report->view->show_idle}};
     self.total = (double)fr_profile_total(profile, self.selection, NULL);
     FR_TRY(fr_profile_costs(&self.costs, &page->arena, profile, self.selection, NULL));
-    FR_TRY(fr_sort_order(&self.order, &page->arena, profile->functions.count, compare_self, self.costs));
+    if (report->view->fold_wrappers)
+        FR_TRY(fr_costs_fold_wrappers(self.costs, &page->arena, profile, self.selection));
+    FR_TRY(fr_sort_order(&self.order, &page->arena, profile->functions.count, fr_costs_by_self, self.costs));
     while (self.count < profile->functions.count && self.costs[self.order[self.count]].self > 0)
         self.count++;
 

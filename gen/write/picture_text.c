@@ -91,7 +91,7 @@ static void add_totals(describer *words)
     fr_weight total = stacks->sums[stacks->count];
     fr_str unit = fr_profile_string(picture->profile, metric->unit);
     if (!picture->view->count_name && !fr_str_equal(metric->label, unit))
-        add_short(&words->line, metric->label, LABEL_COLUMNS);
+        add_short(&words->line, fr_metric_title(picture->profile, picture->metric), LABEL_COLUMNS);
     if (picture->diff) {
         fr_buffer_printf(next_part(words, ": "), "base %s, head %s",
                          fr_picture_amount(picture, picture->diff->base_total).text,
@@ -137,7 +137,8 @@ static fr_status add_view_warnings(describer *words)
 {
     const fr_picture *picture = words->picture;
     uint64_t shown = fr_weight_width(picture->layout.boxes.at[0].weight);
-    if (picture->view->order == FR_BY_TIME && !picture->stacks.by_time && shown > 0)
+    if (picture->view->order == FR_BY_TIME && !picture->stacks.by_time && shown > 0 &&
+        picture->profile->timeline.count > 0)
         FR_TRY(add_line(words, FR_LINE_WARNING,
                         picture->diff ? FR_STR("a diff has no order in time, so frames are ordered by name")
                                       : FR_STR("this metric has no times, so frames are ordered by name")));

@@ -1,7 +1,7 @@
 /* Writes pprof's profile.proto, gzipped. Each function is one pprof function and one location, each module
  * a mapping, and the rows of one stack in one thread are one sample. A diff is written as its head. */
 #include "base/utf8.h"
-#include "read/pprof_fields.h"
+#include "io/pprof_fields.h"
 #include "write/writers.h"
 
 #include <stdio.h>
@@ -138,7 +138,7 @@ static void write_sample_type(pprof_writer *writer, const column *type)
     }
     put_string(writer, &writer->message, FR_PPROF_TYPE_NAME, name);
     put_string(writer, &writer->message, FR_PPROF_TYPE_UNIT,
-               fr_str_is(unit, "samples") ? FR_STR("count") : unit);
+               fr_str_is(unit, "samples") && fr_str_is(name, "samples") ? FR_STR("count") : unit);
     put_message(&writer->plain, FR_PPROF_SAMPLE_TYPE, &writer->message);
 
     if (metric && metric->nature == FR_EXACT) {

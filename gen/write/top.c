@@ -10,37 +10,10 @@
 
 enum { DEFAULT_ROWS = 20, SHARE_COLUMNS = 7, AMOUNT_COLUMNS = 11, MAX_NAME = 160 };
 
-static int by_self(const void *context, uint32_t a, uint32_t b)
-{
-    const fr_cost *costs = context;
-    return FR_ORDER(costs[b].self, costs[a].self) ?: FR_ORDER(costs[b].total, costs[a].total);
-}
-
 static int by_total(const void *context, uint32_t a, uint32_t b)
 {
     const fr_cost *costs = context;
     return FR_ORDER(costs[b].total, costs[a].total) ?: FR_ORDER(costs[b].self, costs[a].self);
-}
-
-/* Moves the cost of the wrappers at each stack's leaf end to their caller. */
-static fr_status fold_wrappers(fr_cost *costs, fr_arena *scratch, const fr_profile *profile,
-                               fr_selection selection)
-{
-    uint32_t *caller = NULL;
-    FR_TRY(fr_profile_unwrap(&caller, scratch, profile));
-    for (size_t i = 0; i < profile->rows.count; i++) {
-        const fr_row *row = &profile->rows.at[i];
-        if (row->node == 0 || !fr_selection_has(selection, profile, row))
-            continue;
-        costs[fr_node_function(profile, row->node)].self -= row->value;
-        if (caller[row->node] != 0)
-            costs[fr_node_function(profile, caller[row->node])].self += row->value;
-    }
-    for (size_t i = 0; i < profile->functions.count; i++) {
-        if ((profile->functions.at[i].flags & FR_FUNCTION_WRAPPER) && costs[i].self == 0)
-            costs[i].total = 0;
-    }
-    return FR_OK;
 }
 
 static void write_cost(fr_buffer *out, const fr_report *report, uint64_t value, uint64_t whole)
@@ -81,9 +54,9 @@ static fr_status write_table(fr_buffer *out, const fr_report *report, fr_arena *
     uint32_t *order = NULL;
     FR_TRY(fr_profile_costs(&costs, scratch, profile, selection, NULL));
     if (report->view->fold_wrappers)
-        FR_TRY(fold_wrappers(costs, scratch, profile, selection));
+        FR_TRY(fr_costs_fold_wrappers(costs, scratch, profile, selection));
     FR_TRY(fr_sort_order(&order, scratch, profile->functions.count,
-                         report->options->sort ? by_total : by_self, costs));
+                         report->options->sort ? by_total : fr_costs_by_self, costs));
 
     fr_terminal_metric(out, profile, report->metric);
     fr_buffer_char(out, '\n');

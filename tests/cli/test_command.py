@@ -37,6 +37,7 @@ class Arguments(CommandTest):
             (["-", "-"], "only once"),
             (["--base", "a", "--head", "a"], "flamereport diff"),
             (["diff", "a", "--base", "a", "--head", "a"], "stands apart"),
+            (["a", "a", "--fail-over", "3%"], "flamereport diff"),
             (["diff", "--base", "a"], "BASE HEAD"),
             (["diff", "a"], "only one side"),
             (["collapse", "a", "-o", "x.html"], "only folded"),
@@ -53,6 +54,9 @@ class Arguments(CommandTest):
             self.write(name, TEXT)
         self.assertEqual(totals(self.json("a", "parts", "-", stdin=TEXT)), {"samples": 400})
         self.assertEqual([capture["run"] for capture in self.json("--repeats", "a", "parts")["captures"]], [0, 1, 1])
+
+    def test_unlike_captures_get_advice(self):
+        self.assertIn("different formats", str(self.json(DATA / "perf" / "rust.perf.gz", "-", stdin=TEXT)["advice"]))
 
 
 class Outputs(CommandTest):

@@ -46,6 +46,16 @@ class Lines(CommandTest):
         self.assertEqual(self.stacks(stdin=text), {"a;b": 45, "a;c": 6})
         self.assertIn("cut short", self.json(stdin=text)["warnings"][0]["message"])
 
+    def test_only_a_root_loses_its_process_id(self):
+        text = "app-41;sha-1;P256 1\napp-7/8;sha-256;P384 2\nP12;f 3\nP13;f 4\n"
+        self.assertEqual(self.stacks("--merge-variants", stdin=text), {"app;sha-1;P256": 1, "app;sha-256;P384": 2, "P;f": 7})
+
+    def test_a_root_that_starts_like_a_comment_reads_back(self):
+        self.assertEqual(totals(self.json(stdin=self.text("--reverse", "--format", "folded", stdin="main;#parse 90\nmain 1\n"))), {"samples": 91})
+
+    def test_the_order_of_lines_is_no_time(self):
+        self.refused("--time", "..2us", stdin=self.text("--flamechart", stdin=TEXT))
+
     def test_gprofiler(self):
         header = {"containers": ["web"], "application_metadata_enabled": True,
                   "metadata": {"hostname": "db7.corp"}, "start_time": "2025-01-01T00:00:00", "end_time": "2025-01-01T00:01:00.5"}
@@ -81,6 +91,7 @@ class SavedForms(CommandTest):
             "ci log": stamped.encode(),
             "gzip in members": gzip.compress(data[:20]) + gzip.compress(data[20:]),
             "zstd in frames": zstd(data[:20]) + zstd(data[20:]),
+            "gzip padded": gzip.compress(data[:20]) + bytes(512) + gzip.compress(data[20:]) + b"\n",
             "packed twice": zstd(gzip.compress(TEXT.encode("utf-16"))),
             **{name: TEXT.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")},
         }
@@ -104,3 +115,8 @@ class SavedForms(CommandTest):
         packed = bytearray(gzip.compress(TEXT.encode()))
         packed[-6] ^= 1
         self.assertIn("gzip data is damaged", self.refused(stdin=bytes(packed)))
+
+    def test_text_after_the_compressed_data_gets_a_warning(self):
+        report = self.json(stdin=zstd(TEXT.encode()) + b"\0main 5\n")
+        self.assertIn("were left out", report["warnings"][0]["message"])
+        self.assertFalse(report["captures"][0]["cut_short"])

@@ -39,7 +39,7 @@ class RealCaptures(CommandTest):
                          [("page-faults", "count", 7657), ("cpu-clock", "nanoseconds", 294589176)])
         self.assertEqual(sum(self.stacks(capture).values()), 7657)
         self.assertEqual(sum(self.stacks(capture, "--metric", "cpu-clock").values()), 294589176)
-        self.assertEqual(totals(self.json(capture, "--event-filter", "cpu-clock:u")), {"cpu-clock": 294589176})
+        self.assertEqual(totals(self.json(capture, "--event-filter", "cpu-clock")), {"cpu-clock": 294589176})
         self.assertIn("page-faults, cpu-clock", self.refused(capture, "--event-filter", "cycles"))
 
     def test_idle_time_is_counted_apart(self):
@@ -65,6 +65,15 @@ class Layouts(CommandTest):
         self.assertEqual(totals(self.json("a")), {"cpu-clock": 3})
         self.assertEqual(totals(self.json("a", "b")), {"cpu-clock (samples)": 3, "cpu-clock (nanoseconds)": 100})
 
+    def test_events_that_share_a_name_can_be_kept_apart(self):
+        text = sample("a (/x)", event="cycles:u") + sample("b (/x)", event="cycles:k")
+        self.assertIn("cycles:u and cycles:k are added up", self.json(stdin=text)["advice"][0]["message"])
+        self.assertEqual(self.stacks("--event-filter", "cycles:k", stdin=text), {"app;b": 100})
+
+    def test_a_count_of_samples_survives_pprof(self):
+        self.run_program("-o", "a.pb.gz", stdin="app     7     1.000000: cpu-clock: \n\t1 main (/x)\n\n")
+        self.assertIn(("cpu-clock", "samples"), [(m["name"], m["unit"]) for m in self.json("a.pb.gz")["metrics"]])
+
     def test_no_header_fields(self):
         self.assertEqual(self.stacks(stdin="\n\t 11ea add\n\t 1202 main\n\n\n\t 1202 main\n\n"), {"main;add": 1, "main": 1})
         flat = "     55bf95c371e6 add (/x)\n     55bf95c371e7 add (/x)\n     55bf95c371e8 face (/x)\n"
@@ -87,7 +96,8 @@ class Layouts(CommandTest):
         self.assertEqual((found["module"], found["self"]), ("app", {"cycles": 200}))
 
     def test_the_recorded_program_is_named(self):
-        for command, program in [("-F 99 -g ./app -k 1", "app"), ("-agF99 --call-graph dwarf -e cycles node a.js", "node"), ("-g -p 7", None)]:
+        for command, program in [("-F 99 -g ./app -k 1", "app"), ("-agF99 --call-graph dwarf -e cycles node a.js", "node"), ("-g -p 7", None),
+                                 ("-g npm start -- --token=x", "npm"), ("-g -- ./app -- x", "app")]:
             report = self.json(stdin=f"# cmdline : /usr/bin/perf record {command} \n{WORK}")
             self.assertEqual(report["captures"][0]["command"], program)
 

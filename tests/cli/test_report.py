@@ -49,6 +49,11 @@ class ReadingBack(CommandTest):
         self.assertEqual(self.run_program("diff", "diff.html").stdout, (self.dir / "diff.html").read_bytes())
         self.assertEqual(self.stacks("diff.html"), self.stacks(*head))
 
+    def test_a_diff_as_its_head_drops_the_warnings_of_its_base(self):
+        self.write("base", "a;b 1\na;c 2\njunk\n")
+        self.run_program("diff", "base", "-", "-o", "diff.html", stdin="a;b 1\n")
+        self.assertEqual((len(self.json("diff", "diff.html")["warnings"]), self.json("diff.html")["warnings"]), (1, []))
+
     def test_json_names_the_report_and_what_it_came_from(self):
         self.run_program("-o", "a.html", stdin="a;b 1\n")
         (capture,) = self.json("a.html")["captures"]
@@ -112,3 +117,12 @@ class Privacy(CommandTest):
         html = self.text("--source-url", "https://example.com/r/blob/main", "--source-root", "/home/ada/", stdin=self.TEXT)
         self.assertIn(b'"sourceUrl":"https://example.com/r/blob/main/"', unpacked(html))
         self.assertGreater(unpacked(html).count(b"src/a.js"), unpacked(self.text(stdin=self.TEXT)).count(b"src/a.js"))
+
+    def test_secrets_in_less_usual_places(self):
+        paths = ["../../home/ada/a.c", "webpack:///home/ada/a.js", "//home/ada/a", "/host/home/ada/a", "file://db7.corp/home/ada/a.js",
+                 "http://db7.corp/@fs/home/ada/a.js", "process 4:\"KEY='a hunter2' python x.py\""]
+        profiles = [{"type": "sampled", "name": name, "unit": "none", "samples": [[0]], "weights": [1]}
+                    for name in ("CPU profile for etl hunter2", "Program: /home/ada/etl.py --key=hunter2")]
+        for text in ("".join(f"{path};f 1\n" for path in paths), json.dumps({"shared": {"frames": [{"name": "f"}]}, "profiles": profiles})):
+            for secret in self.SECRETS:
+                self.assertNotIn(secret, unpacked(self.text(stdin=text)))

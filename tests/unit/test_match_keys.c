@@ -39,7 +39,7 @@ TEST(what_varies_is_dropped)
         {"jdk.proxy1.$Proxy0.call", "jdk.proxy.$Proxy.call"},
         {"GeneratedMethodAccessor12.invoke", "GeneratedMethodAccessor.invoke"},
         {"addItem__shop_u4", "addItem__shop"},
-        {"nginx-41/42", "nginx"},
+        {"sha-256", "sha-256"},
         {"kworker/u8:1", "kworker"},
         {"swapper/3", "swapper"},
         {"thread (0x7F3A): writer", "thread: writer"},

@@ -1,4 +1,4 @@
-/* Small tools that the naming rules share. */
+/* Small tools for taking names apart and putting them together. */
 #pragma once
 
 #include "base/arena.h"

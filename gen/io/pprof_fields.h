@@ -1,7 +1,7 @@
 /* The field numbers of pprof's profile.proto, and the conventions that our reader and writer share. */
 #pragma once
 
-#include "read/protobuf.h"
+#include "io/protobuf.h"
 
 enum {
     FR_PPROF_SAMPLE_TYPE = 1,
@@ -18,7 +18,7 @@ enum {
 };
 enum { FR_PPROF_TYPE_NAME = 1, FR_PPROF_TYPE_UNIT = 2 };
 enum { FR_PPROF_SAMPLE_LOCATION = 1, FR_PPROF_SAMPLE_VALUE = 2, FR_PPROF_SAMPLE_LABEL = 3 };
-enum { FR_PPROF_LABEL_KEY = 1, FR_PPROF_LABEL_TEXT = 2, FR_PPROF_LABEL_NUMBER = 3, FR_PPROF_LABEL_UNIT = 4 };
+enum { FR_PPROF_LABEL_KEY = 1, FR_PPROF_LABEL_TEXT = 2, FR_PPROF_LABEL_NUMBER = 3 };
 /* Mappings, locations and functions all start with an id. */
 enum { FR_PPROF_ID = 1 };
 enum {

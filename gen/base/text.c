@@ -1,4 +1,4 @@
-#include "symbols/text.h"
+#include "base/text.h"
 
 #include "base/number.h"
 
