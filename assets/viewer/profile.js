@@ -19,7 +19,7 @@ import { ByteReader, openSections, runningSum } from "./container.js";
  * @property {string} verdict
  * @property {string} headline
  * @property {string[]} remarks  Reasons to doubt the verdict, then the totals, then how sure the test is.
- * @property {number} [cautions]  How many of the remarks are such reasons.
+ * @property {number} cautions  How many of the remarks are such reasons.
  * @property {string} basis
  * @property {number} scale
  * @property {number | null} detectable

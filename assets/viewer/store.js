@@ -43,9 +43,9 @@ export class Store extends Model {
     if (this.#cancelWrite() && !continues) this.#writeAddress("replaceState");
     this.#gesture = gesture;
     this.state = { ...this.state, ...changes };
+    this.draw();
     if (continues) this.#timer = setTimeout(() => this.#writeAddress("replaceState"), ADDRESS_DELAY_MS);
     else this.#writeAddress("pushState");
-    this.draw();
   }
 
   /** The address that shows this view, even where the page may not change its own. */

@@ -109,7 +109,7 @@ function findingsTable(store, { findings }) {
 function remarksOf({ remarks, cautions }) {
   const sentences = (/** @type {string[]} */ texts) => texts.flatMap((text) => [...withCodeSpans(text), " "]);
   const [totals, ...rest] = remarks.slice(cautions);
-  if (cautions === undefined) return [el("p", "remarks", ...sentences(remarks))];
+
   const lead = el("summary", "", ...sentences([totals]), el("span", "link", "How sure is this?"));
   return [
     ...remarks

@@ -150,6 +150,16 @@ test("a diff of counted samples gives each frame an interval", async () => {
   assert.match(await reader.hoverFrame("serve"), /Change 0 s · 0% 95% interval −692 ms to \+692 ms Within noise/);
 });
 
+test("reasons to doubt a verdict are in view, and the method is a click away", async () => {
+  await reader.open(flamereport(["diff", HEAP_DUMP, join(ROOT, "tests/data/heaptrack/nim.zst")]));
+  assert.match(await reader.text(".caution"), /^Caution \S/);
+  await reader.open(flamereport(["diff", ...comparedCaptures()]));
+  const folded = await reader.text(".remarks");
+  assert.match(folded, /^In total, .* How sure is this\?$/);
+  await page.click(".remarks .link");
+  assert.ok((await reader.text(".remarks")).length > folded.length + 40);
+});
+
 test("a finding too narrow for its label gets a tag", async () => {
   await reader.open(flamereport(["diff", ...comparedCaptures()]), { width: 420 });
   assert.ok((await reader.texts(".callout")).some((text) => /^audit \+20\.\d%$/.test(text)));
