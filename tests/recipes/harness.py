@@ -33,7 +33,7 @@ class RecipeTest(CommandTest):
         return self.call("bash", "-euo", "pipefail", "-c", script, **options)
 
     def need_perf(self):
-        done = self.call("perf", "record", "-N", "-e", "cpu-clock", "-o", "/dev/null", "true", code=None)
+        done = self.call("perf", "record", "-N", "-e", "cpu-clock", "-g", "-o", "/dev/null", "true", code=None)
         if done.returncode != 0 and re.search("perf_event_paranoid|perf_event_open", done.stdout):
             self.skipTest("the kernel does not allow perf_event_open here")
         self.assertEqual(done.returncode, 0, done.stdout)
