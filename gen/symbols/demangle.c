@@ -18,7 +18,7 @@ enum {
     MAX_RUST_BYTES = 4096,
     MAX_DEMANGLED_BYTES = 16384,
     MAX_PACK_REFERENCES = 16,
-    BINDER_BYTES = 4,
+    MAX_BINDERS = 32,
     HASH_DIGITS = 16
 };
 
@@ -62,35 +62,44 @@ static bool run_demangler(demangling *job)
     return done && !job->full && job->size > 0;
 }
 
-static bool is_base62(char c)
+/* FG or DG and a number, for<'a, ...>: it counts the lifetimes off one by one, at each reference to it. */
+static bool is_binder(fr_str rest)
 {
-    return fr_is_digit(c) || fr_is_letter(c);
+    return fr_str_starts(rest, "FG") || fr_str_starts(rest, "DG");
 }
 
-/* FG or DG and a number, for<'a, ...>: it counts the lifetimes off one by one. Real ones have a single digit.
- */
-static bool is_long_binder(fr_str rest)
+/* A letter that is no grammar after F or D, and stands after neither in the name; or 0. */
+static char binder_disguise(fr_str name)
 {
-    return fr_char_at(rest, 1) == 'G' && (rest.at[0] == 'F' || rest.at[0] == 'D') &&
-           is_base62(fr_char_at(rest, 2)) && is_base62(fr_char_at(rest, 3));
+    for (const char *letter = "HJVZ"; *letter; letter++) {
+        if (!fr_str_has(name, (char[]){'F', *letter, 0}) && !fr_str_has(name, (char[]){'D', *letter, 0}))
+            return *letter;
+    }
+    return 0;
 }
 
 static bool demangle_rust(demangling *job, fr_str name)
 {
-    bool has_binders = fr_str_starts(name, "_R") && fr_has_char(name, 'G');
+    char disguise = 0;
+    size_t short_binders = 0;
     load(job, name, true);
-    for (size_t at = 0; has_binders && at < name.size; at++) {
-        if (is_long_binder(fr_str_skip(name, at)))
-            job->mangled[at + 1] = 'H';
+    for (size_t at = 0; at < name.size && name.at[1] == 'R'; at++) {
+        if (!is_binder(fr_str_skip(name, at)))
+            continue;
+        size_t digits = fr_is_digit(fr_char_at(name, at + 2));
+        if (fr_char_at(name, at + 2 + digits) == '_' && ++short_binders <= MAX_BINDERS)
+            continue;
+        if (!disguise)
+            disguise = binder_disguise(name);
+        if (!disguise)
+            return false;
+        job->mangled[at + 1] = disguise;
     }
     if (!run_demangler(job))
         return false;
-    for (size_t at = 0; has_binders && at + BINDER_BYTES <= job->size; at++) {
-        char *text = job->text + at;
-        char original[BINDER_BYTES] = {text[0], 'G', text[2], text[3]};
-        if (text[1] == 'H' && is_long_binder((fr_str){original, sizeof original}) &&
-            memmem(name.at, name.size, original, sizeof original))
-            text[1] = 'G';
+    for (size_t at = 1; disguise && at < job->size; at++) {
+        if (job->text[at] == disguise && (job->text[at - 1] == 'F' || job->text[at - 1] == 'D'))
+            job->text[at] = 'G';
     }
     return true;
 }

@@ -66,7 +66,8 @@ class BelowTheLimits(Capped):
                 self.assertLessEqual(max(map(len, names)), max(len(symbol), 16384))
 
     def test_symbols_that_only_look_explosive(self):
-        symbols = {"_RNvCs1FGxyz_4mine7CFGuard": "mine::CFGuard", "_RINvC1a1fFG0_RL0_hEuE": "a::f::<for<'a, 'b> fn(&'b u8)>",
+        symbols = {"_RNvCs1FGxyz_4mine7CFGuard": "mine::CFGuard", "_RNvNvC1a4CFGu3DHT": "a::CFGu::DHT",
+                   "_RINvC1a1fFG0_RL0_hEuE": "a::f::<for<'a, 'b> fn(&'b u8)>",
                    f"_ZN8dispatch5spawnI{'S_' * 20}EEvv": f"dispatch::spawn<{', '.join(['dispatch'] * 20)}>"}
         for symbol, name in symbols.items():
             self.assertEqual(self.stacks("-", stdin=forms.perf([([symbol], 1)])), {f"app;{name}": 1})
