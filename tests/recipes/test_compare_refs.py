@@ -19,12 +19,12 @@ class CompareRefsTest(RecipeTest):
 
     def test_it_finds_the_planted_regression_and_passes_on_the_gate(self):
         self.need_perf()
-        self.compare("--build", "make", "--runs", "3", "--out", self.dir / "out", "unstable", "feature",
+        self.compare("--build", "make", "--runs", "4", "--out", self.dir / "out", "unstable", "feature",
                      "--fail-over", "10%", "-o", self.dir / "diff.json", "--", "./bench", code=1)
         self.assert_blames_checksum((self.dir / "out" / "summary.md").read_text())
         diff = self.json("diff", "out/diff.html")
         self.assertEqual((diff["verdict"], diff["findings"][0]["name"]), ("regression", "checksum"))
-        self.assertEqual([len(diff[side]["captures"]) for side in ("base", "head")], [3, 3])
+        self.assertEqual([len(diff[side]["captures"]) for side in ("base", "head")], [4, 4])
         self.assertEqual(self.call("git", "status", "--porcelain", cwd=self.repository).stdout, "")
 
     def test_the_sides_take_turns_in_the_directory_it_was_started_in(self):

@@ -24,7 +24,7 @@ STAGE(reply)
 
 int main(void)
 {
-    for (int request = 0; request < 150; request++) {
+    for (int request = 0; request < 300; request++) {
         kept = malloc(1000);
         receive();
         parse();
