@@ -39,8 +39,8 @@ fr_str fr_base64_decode(fr_buffer *out, fr_base64_decoder *decoder, fr_str text)
 {
     uint8_t values[256];
     memset(values, NO_DIGIT, sizeof values);
-    for (uint8_t value = 0; value < NO_DIGIT; value++)
-        values[(uint8_t)digits[value]] = value;
+    for (int value = 0; value < NO_DIGIT; value++)
+        values[(uint8_t)digits[value]] = (uint8_t)value;
     char *next = fr_buffer_room(out, text.size);
     fr_base64_decoder state = *decoder;
     size_t at = 0;

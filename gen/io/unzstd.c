@@ -32,7 +32,8 @@ static fr_status fill(fr_stage *stage, char *into, size_t size, size_t *got)
             break;
         }
         ZSTD_inBuffer input = {bytes.at, bytes.size, 0};
-        ZSTD_outBuffer output = {into, size, 0};
+        ZSTD_outBuffer output = {.size = size};
+        output.dst = into;
         size_t result = ZSTD_decompressStream(zstd->stream, &output, &input);
         if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
             return FR_NO_MEMORY;

@@ -3,21 +3,23 @@
 
 #include "base/sort.h"
 
-typedef void string_visitor(uint32_t *field, uint32_t *table);
+/* Gives what a field that names this string should hold. */
+typedef uint32_t string_visitor(uint32_t id, void *table);
 
-static void mark(uint32_t *field, uint32_t *used)
+static uint32_t mark(uint32_t id, void *used)
 {
-    used[*field] = 1;
+    ((uint32_t *)used)[id] = 1;
+    return id;
 }
 
-static void renumber(uint32_t *field, uint32_t *new_string)
+static uint32_t renumber(uint32_t id, void *new_string)
 {
-    *field = new_string[*field];
+    return ((const uint32_t *)new_string)[id];
 }
 
 #define VISIT(vec, field)                           \
     for (size_t i = 0; i < profile->vec.count; i++) \
-    visit(&profile->vec.at[i].field, table)
+    profile->vec.at[i].field = visit(profile->vec.at[i].field, table)
 
 static void visit_strings(fr_profile *profile, string_visitor *visit, uint32_t *table)
 {

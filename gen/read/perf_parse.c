@@ -24,7 +24,7 @@ typedef struct {
 static fr_str take_frame_key(parser *p, const char *start)
 {
     fr_str after = p->rest;
-    fr_perf_frame unused;
+    fr_perf_frame unused = {0};
     if (fr_str_starts(after, "  ") && fr_perf_source_line(&unused, fr_str_next_line(&after))) {
         p->rest = after;
         p->batch->line_count++;
