@@ -5,12 +5,16 @@
 
 #include "write/formats.h"
 
+#define SEEDS FR_SOURCE_DIR "/tests/fuzz/seeds/"
+
 typedef struct {
     const char *options; /* NAME or NAME=VALUE, parted by spaces */
     const char *outputs; /* parted by spaces */
     bool diff;           /* of the capture against itself, in two runs a side */
     bool two_sided;      /* the capture holds both sides */
     size_t block_bytes;
+    const char *path; /* a file or directory to read in place of the bytes */
+    const char *perf_map;
 } scenario;
 
 static const scenario *current;
@@ -20,6 +24,8 @@ static fr_status set_options(fr_options *options)
     options->read.jobs = 1;
     options->read.heap.sysroot = "/dev/null/";
     options->read.block_bytes = current->block_bytes;
+    if (current->perf_map)
+        FR_TRY(fr_options_set(options, "perf-map", current->perf_map));
     for (fr_str rest = fr_str_of(current->options); rest.size > 0;) {
         char word[64] = "";
         fr_str taken = fr_str_next_word(&rest);
@@ -55,7 +61,9 @@ static fr_status run_job(fr_job *job, const small_capture *capture, void *digest
 {
     for (int i = 0; i < (current->diff ? 4 : 1); i++) {
         fr_role role = current->diff ? (i % 2 ? FR_HEAD : FR_BASE) : current->two_sided ? FR_BOTH : FR_SINGLE;
-        FR_TRY(fr_job_read_bytes(job, role, capture->name, capture->bytes.at, capture->bytes.size));
+        FR_TRY(current->path
+                   ? fr_job_read_file(job, role, current->path)
+                   : fr_job_read_bytes(job, role, capture->name, capture->bytes.at, capture->bytes.size));
     }
     FR_TRY(fr_job_finish(job));
     for (fr_str rest = fr_str_of(current->outputs); rest.size > 0;) {
@@ -175,6 +183,18 @@ TEST(a_diff_in_every_output)
     try_on("heaptrack", "timed.txt", (scenario){"", "json md", .diff = true});
 }
 
+TEST(files_directories_and_perf_maps)
+{
+    static const scenario scenarios[] = {
+        {"", "json", .path = SEEDS "cpuprofile"},
+        {"", "json", .path = SEEDS "heaptrack/nim.txt", .diff = true},
+        {"jobs=2", "json", .path = SEEDS "any/members.gz"},
+        {"", "json", .path = SEEDS "any/utf16-le.perf", .perf_map = SEEDS "any/with-map.perf"},
+        {"", "json", .path = SEEDS "any/ci-log.perf"}};
+    for (current = scenarios; current < scenarios + FR_LENGTH(scenarios); current++)
+        fail_each_allocation(&(small_capture){current->path, "the file"});
+}
+
 TEST(on_several_threads)
 {
     try_on("perf", "java.perf", (scenario){"jobs=3", "json", .block_bytes = 256});
@@ -188,6 +208,7 @@ int main(void)
                                        cmocka_unit_test(every_view),
                                        cmocka_unit_test(every_filter),
                                        cmocka_unit_test(a_diff_in_every_output),
+                                       cmocka_unit_test(files_directories_and_perf_maps),
                                        cmocka_unit_test(on_several_threads)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
