@@ -85,7 +85,7 @@ export function fitText(text, roomPx, widthOf) {
   for (const character of text) if ((widthPx += widthOf(character)) > roomPx) break;
   if (widthPx <= roomPx) return { text, widthPx };
 
-  const plain = withoutTemplates(text);
+  const plain = text.includes("<…>") ? text.replaceAll("<…>", "") : withoutTemplates(text);
   if (plain.length < text.length) return fitText(plain, roomPx, widthOf);
   const lastPart = lastPartOf(text);
   const lastPx = [...lastPart].reduce((sum, character) => sum + widthOf(character), 0);

@@ -126,6 +126,7 @@ test("places come heaviest first, with a path for either direction", () => {
 
 test("template arguments are the first thing that a label gives up", () => {
   assert.equal(fitText("std::sort<iterator<int>, less<int> >", 12, () => 1).text, "std::sort<…>");
+  assert.equal(fitText("std::sort<iterator<int> >", 9, () => 1).text, "std::sort");
   assert.equal(withoutTemplates("a<b<c>>::operator<<<d>::e<fn() -> f>"), "a<…>::operator<<<d>::e<…>");
   for (const name of ["<T as Drop>::drop", "a::operator<", "unclosed<a<b>", "x > y"])
     assert.equal(withoutTemplates(name), name);
