@@ -1,6 +1,6 @@
 #include "base/sort.h"
 
-enum { INSERTION_RUN = 8, RADIX_FROM = 48, DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
+enum { INSERTION_RUN = 8, RADIX_FROM = 48, WIDE_FROM = 1 << 12, NARROW_BITS = 8, WIDE_BITS = 11 };
 
 static void insertion_sort(uint32_t *ids, size_t count, fr_compare_ids_fn *compare, const void *context)
 {
@@ -64,15 +64,16 @@ static void insertion_sort_keyed(fr_keyed *items, size_t count)
     }
 }
 
-static void radix_pass(fr_keyed *to, const fr_keyed *from, size_t count, int shift)
+static void radix_pass(fr_keyed *to, const fr_keyed *from, size_t count, int shift, uint64_t mask)
 {
-    size_t starts[DIGITS + 1] = {0};
+    uint32_t starts[(1 << WIDE_BITS) + 1];
+    memset(starts, 0, (mask + 2) * sizeof *starts);
     for (size_t i = 0; i < count; i++)
-        starts[(from[i].key >> shift) % DIGITS + 1]++;
-    for (size_t digit = 1; digit < DIGITS; digit++)
+        starts[(from[i].key >> shift & mask) + 1]++;
+    for (size_t digit = 1; digit <= mask; digit++)
         starts[digit] += starts[digit - 1];
     for (size_t i = 0; i < count; i++)
-        to[starts[(from[i].key >> shift) % DIGITS]++] = from[i];
+        to[starts[from[i].key >> shift & mask]++] = from[i];
 }
 
 fr_status fr_sort_keyed(fr_keyed *items, size_t count)
@@ -91,11 +92,12 @@ fr_status fr_sort_keyed(fr_keyed *items, size_t count)
     if (!spare)
         return FR_NO_MEMORY;
     bool in_spare = false;
+    uint64_t mask = (1U << (count < WIDE_FROM ? NARROW_BITS : WIDE_BITS)) - 1;
     while (varying) {
         int shift = __builtin_ctzll(varying);
-        radix_pass(in_spare ? items : spare, in_spare ? spare : items, count, shift);
+        radix_pass(in_spare ? items : spare, in_spare ? spare : items, count, shift, mask);
         in_spare = !in_spare;
-        varying &= ~((uint64_t)(DIGITS - 1) << shift);
+        varying &= ~(mask << shift);
     }
     if (in_spare)
         memcpy(items, spare, count * sizeof *items);
@@ -103,16 +105,25 @@ fr_status fr_sort_keyed(fr_keyed *items, size_t count)
     return FR_OK;
 }
 
+void *fr_permuted(const void *items, size_t item_size, const uint32_t *order, size_t count)
+{
+    enum { LOOK_AHEAD = 16 };
+    char *copy = fr_alloc(count, item_size);
+    for (size_t i = 0; copy && i < count; i++) {
+        __builtin_prefetch((const char *)items + order[FR_MIN(i + LOOK_AHEAD, count - 1)] * item_size);
+        memcpy(copy + i * item_size, (const char *)items + order[i] * item_size, item_size);
+    }
+    return copy;
+}
+
 fr_status fr_permute(void *items, size_t item_size, const uint32_t *order, size_t count)
 {
     if (count < 2)
         return FR_OK;
-    char *former = fr_alloc(count, item_size);
-    if (!former)
+    void *copy = fr_permuted(items, item_size, order, count);
+    if (!copy)
         return FR_NO_MEMORY;
-    memcpy(former, items, count * item_size);
-    for (size_t i = 0; i < count; i++)
-        memcpy((char *)items + i * item_size, former + order[i] * item_size, item_size);
-    fr_free(former);
+    memcpy(items, copy, count * item_size);
+    fr_free(copy);
     return FR_OK;
 }

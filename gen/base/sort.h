@@ -16,5 +16,7 @@ fr_status fr_sort_order(uint32_t **out, fr_arena *arena, size_t count, fr_compar
                         const void *context);
 /* Ascending by key, in linear time. */
 fr_status fr_sort_keyed(fr_keyed *items, size_t count);
-/* Rearranges an array so that item i is the former item order[i]. */
+/* A new array whose item i is items[order[i]], or NULL. */
+void *fr_permuted(const void *items, size_t item_size, const uint32_t *order, size_t count);
+/* The same in place. */
 fr_status fr_permute(void *items, size_t item_size, const uint32_t *order, size_t count);

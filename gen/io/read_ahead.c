@@ -3,7 +3,7 @@
 
 #include <pthread.h>
 
-enum { CHUNKS = 6, CHUNK_BYTES = 160 << 10 };
+enum { CHUNKS = 15, CHUNK_BYTES = 256 << 10 };
 
 typedef struct {
     fr_stage stage;

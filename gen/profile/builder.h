@@ -36,7 +36,7 @@ fr_status fr_tree_measure(uint32_t **sizes, fr_arena *scratch, const fr_profile 
 fr_status fr_order_names(uint32_t **new_frame, fr_arena *scratch, fr_profile *profile, const uint32_t *sizes);
 fr_status fr_tree_order(uint32_t **new_node, fr_arena *scratch, fr_profile *profile, const uint32_t *sizes,
                         const uint32_t *new_frame);
-fr_status fr_order_records(fr_profile *profile, fr_arena *scratch, const uint32_t *new_node);
+fr_status fr_order_records(fr_profile *profile, fr_arena *scratch, const uint32_t *new_node, uint32_t jobs);
 fr_status fr_derive_functions(fr_profile *profile);
 fr_status fr_derive_idle(fr_profile *profile, fr_arena *scratch);
 fr_status fr_derive_advice(fr_profile *profile);

@@ -9,6 +9,7 @@ typedef struct {
     fr_profile *profile;
     fr_arena scratch;
     uint32_t *sizes, *new_frame;
+    uint32_t jobs;
 } finishing;
 
 /* The two halves touch different parts of the profile. */
@@ -19,7 +20,7 @@ static fr_status finish_half(void *context, size_t half)
         return fr_derive_functions(work->profile);
     uint32_t *new_node = NULL;
     FR_TRY(fr_tree_order(&new_node, &work->scratch, work->profile, work->sizes, work->new_frame));
-    return fr_order_records(work->profile, &work->scratch, new_node);
+    return fr_order_records(work->profile, &work->scratch, new_node, work->jobs);
 }
 
 static fr_status label_metrics(fr_profile *profile)
@@ -39,7 +40,7 @@ static fr_status label_metrics(fr_profile *profile)
     return FR_OK;
 }
 
-static fr_status finish(finishing *work, uint32_t jobs)
+static fr_status finish(finishing *work)
 {
     fr_profile *profile = work->profile;
     if (profile->builder->rounded)
@@ -50,7 +51,7 @@ static fr_status finish(finishing *work, uint32_t jobs)
     fr_index_free(&profile->builder->rows);
     FR_TRY(fr_tree_measure(&work->sizes, &work->scratch, profile));
     FR_TRY(fr_order_names(&work->new_frame, &work->scratch, profile, work->sizes));
-    FR_TRY(fr_parallel_for(profile->nodes.count < PARALLEL_FROM_NODES ? 1 : jobs, 2, finish_half, work));
+    FR_TRY(fr_parallel_for(work->jobs, 2, finish_half, work));
     FR_TRY(label_metrics(profile));
     FR_TRY(fr_derive_idle(profile, &work->scratch));
     return fr_derive_advice(profile);
@@ -58,8 +59,8 @@ static fr_status finish(finishing *work, uint32_t jobs)
 
 fr_status fr_profile_finish(fr_profile *profile, uint32_t jobs)
 {
-    finishing work = {.profile = profile};
-    fr_status status = finish(&work, jobs);
+    finishing work = {.profile = profile, .jobs = profile->nodes.count < PARALLEL_FROM_NODES ? 1 : jobs};
+    fr_status status = finish(&work);
     fr_arena_free(&work.scratch);
     fr_builder_free(profile->builder);
     profile->builder = NULL;

@@ -4,6 +4,7 @@
 
 #include "base/limits.h"
 #include "base/map.h"
+#include "base/parallel.h"
 #include "base/sort.h"
 
 #define COMPARATOR(name, type, order)                                     \
@@ -44,57 +45,52 @@ static fr_status sort_items(uint32_t **new_number, fr_arena *scratch, void *item
     for (size_t i = 0; i < (vec).count; i++) \
     (vec).at[i].field = (table)[(vec).at[i].field]
 
-typedef uint64_t key_fn(const void *item);
-
-/* Sorts large tables in linear time: by one key, and its equals by the other. Gives the former numbers. */
-static fr_status order_by_keys(uint32_t **order, fr_arena *scratch, void *items, size_t item_size,
-                               size_t count, key_fn *major, key_fn *minor)
+/* `keys` stay beside their rows. `spare` is overwritten. */
+static fr_status sort_rows_of_node(fr_row *rows, fr_keyed *keys, uint32_t *spare, size_t count)
 {
-    fr_keyed *keys = NULL;
-    FR_TRY(FR_ARENA_NEW(scratch, *order, count));
-    FR_TRY(FR_NEW(keys, count + 1));
-    for (uint32_t i = 0; i < count; i++)
-        keys[i] = (fr_keyed){major((char *)items + i * item_size), i};
-    fr_status status = fr_sort_keyed(keys, count);
-    for (size_t from = 0, to = 0; from < count && status == FR_OK; from = to) {
-        for (uint64_t key = keys[from].key; to < count && keys[to].key == key; to++)
-            keys[to].key = minor((char *)items + keys[to].id * item_size);
-        status = fr_sort_keyed(keys + from, to - from);
+    for (uint32_t i = 0; i < count; i++) {
+        spare[i] = keys[i].id;
+        keys[i].id = i;
+    }
+    FR_TRY(fr_sort_keyed(keys, count));
+    for (size_t i = 0; i < count; i++) {
+        keys[i].key = keys[i].id;
+        keys[i].id = spare[keys[i].id];
     }
     for (size_t i = 0; i < count; i++)
-        (*order)[i] = keys[i].id;
-    fr_free(keys);
-    return status ?: fr_permute(items, item_size, *order, count);
+        spare[i] = (uint32_t)keys[i].key;
+    return fr_permute(rows, sizeof *rows, spare, count);
 }
 
-static uint64_t row_node(const void *row)
-{
-    return ((const fr_row *)row)->node;
-}
-static uint64_t row_rest(const void *row)
-{
-    return fr_key_of(((const fr_row *)row)->thread, ((const fr_row *)row)->metric);
-}
-static uint64_t bin_node(const void *bin)
-{
-    return fr_key_of(((const fr_size_bin *)bin)->run, ((const fr_size_bin *)bin)->node);
-}
-static uint64_t bin_class(const void *bin)
-{
-    return ((const fr_size_bin *)bin)->size_class;
-}
-
-static fr_status order_rows(fr_profile *profile, fr_arena *scratch)
+/* Leaves in `order` where each row went. */
+static fr_status order_rows(fr_profile *profile, fr_keyed *keys, uint32_t *order)
 {
     size_t count = profile->rows.count;
-    uint32_t *order = NULL;
-    uint32_t *new_row = NULL;
-    FR_TRY(order_by_keys(&order, scratch, profile->rows.at, sizeof *profile->rows.at, count, row_node,
-                         row_rest));
-    FR_TRY(FR_ARENA_NEW(scratch, new_row, count));
     for (uint32_t i = 0; i < count; i++)
-        new_row[order[i]] = i;
-    return fr_timeline_finish(profile, new_row);
+        keys[i] = (fr_keyed){profile->rows.at[i].node, i};
+    FR_TRY(fr_sort_keyed(keys, count));
+    for (size_t i = 0; i < count; i++)
+        order[i] = keys[i].id;
+    fr_row *rows = fr_permuted(profile->rows.at, sizeof *rows, order, count);
+    if (!rows)
+        return FR_NO_MEMORY;
+    fr_free(profile->rows.at);
+    profile->rows.at = rows;
+    profile->rows.capacity = count;
+
+    /* The rows of one node are few, and mostly in order already. */
+    for (size_t from = 0, to = 0; from < count; from = to) {
+        bool sorted = true;
+        for (; to < count && rows[to].node == rows[from].node; to++) {
+            keys[to].key = fr_key_of(rows[to].thread, rows[to].metric);
+            sorted &= to == from || keys[to - 1].key < keys[to].key;
+        }
+        if (!sorted)
+            FR_TRY(sort_rows_of_node(rows + from, keys + from, order + from, to - from));
+    }
+    for (uint32_t i = 0; i < count; i++)
+        order[keys[i].id] = i;
+    return FR_OK;
 }
 
 static fr_status merge_equals(fr_profile *profile)
@@ -130,7 +126,50 @@ static fr_status merge_equals(fr_profile *profile)
     return fits ? FR_OK : fr_over_limit(profile, FR_TOO_HEAVY);
 }
 
-fr_status fr_order_records(fr_profile *profile, fr_arena *scratch, const uint32_t *new_node)
+static fr_status order_bins(fr_profile *profile, fr_keyed *keys, uint32_t *order)
+{
+    enum { CLASS_BITS = 7 };
+    size_t count = profile->sizes.count;
+    const fr_size_bin *bins = profile->sizes.at;
+    for (uint32_t i = 0; i < count; i++)
+        keys[i] = (fr_keyed){fr_key_of(bins[i].run, bins[i].node) << CLASS_BITS | bins[i].size_class, i};
+    FR_TRY(fr_sort_keyed(keys, count));
+    for (size_t i = 0; i < count; i++)
+        order[i] = keys[i].id;
+    return fr_permute(profile->sizes.at, sizeof *bins, order, count);
+}
+
+typedef struct {
+    fr_profile *profile;
+    const uint32_t *new_node, *new_thread, *new_metric;
+} renumbering;
+
+/* The two large tables: rows with their timeline, and size bins. */
+static fr_status order_half(void *context, size_t half)
+{
+    const renumbering *work = context;
+    fr_profile *profile = work->profile;
+    size_t count = half == 0 ? profile->rows.count : profile->sizes.count;
+    fr_keyed *keys = NULL;
+    uint32_t *order = NULL;
+    fr_status status = FR_NEW(keys, count) ?: FR_NEW(order, count);
+    if (status == FR_OK && half == 0) {
+        for (fr_row *row = profile->rows.at; count > 0 && row < profile->rows.at + count; row++) {
+            row->node = work->new_node[row->node];
+            row->thread = work->new_thread[row->thread];
+            row->metric = work->new_metric[row->metric];
+        }
+        status = order_rows(profile, keys, order) ?: fr_timeline_finish(profile, order);
+    } else if (status == FR_OK) {
+        RENUMBER(profile->sizes, node, work->new_node);
+        status = order_bins(profile, keys, order);
+    }
+    fr_free(keys);
+    fr_free(order);
+    return status;
+}
+
+fr_status fr_order_records(fr_profile *profile, fr_arena *scratch, const uint32_t *new_node, uint32_t jobs)
 {
     uint32_t *new_run = NULL;
     uint32_t *new_metric = NULL;
@@ -142,19 +181,13 @@ fr_status fr_order_records(fr_profile *profile, fr_arena *scratch, const uint32_
     RENUMBER(profile->sizes, run, new_run);
     FR_TRY(SORT(&new_metric, profile->metrics, compare_metrics));
     FR_TRY(SORT(&new_thread, profile->threads, compare_threads));
-    RENUMBER(profile->rows, metric, new_metric);
-    RENUMBER(profile->rows, thread, new_thread);
-    RENUMBER(profile->rows, node, new_node);
-    RENUMBER(profile->heap, node, new_node);
-    RENUMBER(profile->sizes, node, new_node);
+    renumbering work = {profile, new_node, new_thread, new_metric};
+    FR_TRY(fr_parallel_for(profile->sizes.count > 0 ? jobs : 1, 2, order_half, &work));
 
-    FR_TRY(order_rows(profile, scratch));
+    RENUMBER(profile->heap, node, new_node);
     FR_TRY(SORT(NULL, profile->captures, compare_captures));
     FR_TRY(SORT(NULL, profile->messages, compare_messages));
     FR_TRY(SORT(NULL, profile->labels, compare_labels));
     FR_TRY(SORT(NULL, profile->heap, compare_points));
-    uint32_t *order = NULL;
-    FR_TRY(order_by_keys(&order, scratch, profile->sizes.at, sizeof *profile->sizes.at, profile->sizes.count,
-                         bin_node, bin_class));
     return merge_equals(profile);
 }

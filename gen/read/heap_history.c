@@ -70,7 +70,9 @@ static fr_status thin(fr_heap_history *history, size_t owner_count)
 fr_status fr_history_mark(fr_heap_history *history, uint64_t time, size_t owner_count)
 {
     size_t count = history->times.count;
-    if (count > 0 && time <= history->times.at[count - 1]) {
+    /* A mark in the last one's span takes its place. */
+    if (!fr_history_is_due(history, time)) {
+        history->times.at[count - 1] = FR_MAX(history->times.at[count - 1], time);
         for (size_t i = history->changes.count; i-- > 0 && history->changes.at[i].mark == count;)
             history->changes.at[i].mark--;
         return FR_OK;

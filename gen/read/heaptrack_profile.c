@@ -1,6 +1,7 @@
 /* Adds up heaptrack's entries, stack by stack, into the profile's costs, sizes, chart and growth. */
 #include "read/heaptrack.h"
 
+#include "base/parallel.h"
 #include "base/sort.h"
 #include "read/heap_suppress.h"
 
@@ -90,6 +91,14 @@ static fr_status add_costs(publisher *p)
     return FR_OK;
 }
 
+/* The chart adds only heap points, and growth a metric and its rows, so they can run side by side. */
+static fr_status add_from_history(void *context, size_t task)
+{
+    publisher *p = context;
+    return (task == 0 ? fr_history_add_growth : fr_history_add_chart)(&p->dump->history, &p->stacks,
+                                                                      &p->dump->sink);
+}
+
 static fr_status publish(publisher *p)
 {
     fr_heaptrack *dump = p->dump;
@@ -102,8 +111,7 @@ static fr_status publish(publisher *p)
         dump->history.changes.at[i].owner = p->stack_of[dump->history.changes.at[i].owner];
     p->stacks.peak_time = dump->peak_ns;
     FR_TRY(fr_heap_find_sites(&p->stacks, dump->reader->profile));
-    FR_TRY(fr_history_add_chart(&dump->history, &p->stacks, &p->dump->sink));
-    FR_TRY(fr_history_add_growth(&dump->history, &p->stacks, &p->dump->sink));
+    FR_TRY(fr_parallel_for(dump->reader->options->jobs, 2, add_from_history, p));
     return fr_suppressions_advise(dump->reader, p->suppressed_bytes,
                                   !dump->reader->options->heap.no_suppressions);
 }

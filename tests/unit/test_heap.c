@@ -42,7 +42,7 @@ TEST(a_long_history_stays_small_and_exact)
         assert_ok(fr_history_mark(&history, time, 3));
     }
     assert_in_range(history.times.count, 190, 400);
-    assert_in_range(history.changes.count, 1, 3 * 400);
+    assert_in_range(history.shift, 8, 9);
     int64_t live = 0;
     size_t next = 0;
     for (size_t mark = 0; mark < history.times.count; mark++) {
