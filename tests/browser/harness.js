@@ -56,6 +56,9 @@ export function launchFirefox() {
   return puppeteer.launch({
     browser: "firefox",
     executablePath: findProgram("FIREFOX", ["firefox-esr", "firefox"]),
+    // Puppeteer sets a viewport with a command that Firefox 140 lacks, so the window is sized instead.
+    defaultViewport: null,
+    args: ["--width=1280", "--height=900"],
     extraPrefsFirefox: { "network.dns.disabled": true },
   });
 }

@@ -52,7 +52,7 @@ export class Reader {
 
   async open(report, { fragment = "", width = 1280, height = 800, deviceScaleFactor = 1 } = {}) {
     await this.page.goto("about:blank");
-    await this.page.setViewport({ width, height, deviceScaleFactor });
+    if (this.page.viewport()) await this.page.setViewport({ width, height, deviceScaleFactor });
     await this.page.goto(pathToFileURL(report).href + fragment);
     await whenReady(this.page);
     return this;
