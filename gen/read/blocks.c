@@ -6,6 +6,8 @@
 enum {
     /* Small enough to be parsed while it is still in the core's own cache. */
     BLOCK_BYTES = 256 << 10,
+    /* With each block the unpacker's window moves to another core, so that is done less often. */
+    PACKED_BLOCK_BYTES = 1 << 20,
     MAX_RECORD_BYTES = 512 << 20,
     /* A frame may take two lines. With more lines than this and no border, there is no record to keep whole.
      */
@@ -238,8 +240,9 @@ static fr_status work(void *context, size_t job)
 fr_status fr_blocks_read(fr_blocks *blocks)
 {
     const fr_read_options *options = blocks->reader->options;
+    size_t usual_bytes = fr_source_is_compressed(blocks->reader->source) ? PACKED_BLOCK_BYTES : BLOCK_BYTES;
     pipeline line = {.blocks = blocks,
-                     .block_bytes = options->block_bytes ?: BLOCK_BYTES,
+                     .block_bytes = options->block_bytes ?: usual_bytes,
                      .reading = PTHREAD_MUTEX_INITIALIZER,
                      .order = PTHREAD_MUTEX_INITIALIZER,
                      .advanced = PTHREAD_COND_INITIALIZER};
