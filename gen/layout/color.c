@@ -182,17 +182,6 @@ uint32_t fr_change_color(double change, const fr_view_options *options)
     return color;
 }
 
-void fr_change_scale_json(fr_buffer *out, const fr_view_options *options)
-{
-    fr_buffer_printf(out, "\"noiseColor\":\"#%06x\",\"changeScale\":[", (unsigned)FR_NOISE_COLOR);
-    for (size_t i = 0; i < FR_CHANGE_STEPS; i++) {
-        fr_change_step step = fr_change_step_at(i, options);
-        fr_buffer_printf(out, "%s{\"from\":%g,\"more\":\"#%06x\",\"less\":\"#%06x\"}", i ? "," : "",
-                         step.from, (unsigned)step.more, (unsigned)step.less);
-    }
-    fr_buffer_char(out, ']');
-}
-
 bool fr_parse_background(fr_background *out, fr_str text)
 {
     static const struct {

@@ -5,6 +5,9 @@
 
 enum { FR_INK = 0x16181d, FR_NOISE_COLOR = 0xd7d9dd, FR_ROOT_COLOR = 0xd3d6dc, FR_CHANGE_STEPS = 4 };
 
+/* As 0xRRGGBB. The same module and name give the same colour in every report. */
+uint32_t fr_function_color(const fr_function *function, const fr_view_options *options);
+
 /* A change of at least `from`, as a fraction of the base total. */
 typedef struct {
     double from;

@@ -41,9 +41,3 @@ typedef struct {
     double factor;     /* multiplies the figures that are shown */
     fr_background background;
 } fr_view_options;
-
-/* As 0xRRGGBB. The same module and name give the same colour in every report. */
-uint32_t fr_function_color(const fr_function *function, const fr_view_options *options);
-
-/* Appends the members "noiseColor" and "changeScale" of the viewer's JSON. */
-void fr_change_scale_json(fr_buffer *out, const fr_view_options *options);

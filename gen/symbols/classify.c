@@ -3,6 +3,7 @@
 #include "symbols/classify.h"
 
 #include "base/text.h"
+#include "symbols/demangle.h"
 #include "symbols/modules.h"
 #include "symbols/python.h"
 #include "symbols/signature.h"
@@ -169,7 +170,6 @@ static bool is_collector(fr_str name, fr_str module, fr_category of_module)
 static bool is_in_library_package(fr_str name)
 {
     static const char *const domains[] = {"com", "org"};
-    static const char *const clones[] = {"part.*", "isra.*", "constprop.*", "cold*", "lto_priv.*"};
     fr_str first = fr_str_take(name, fr_span(name, fr_is_word_char));
     fr_str rest = fr_str_skip(name, first.size + 1);
     char separator = fr_char_at(name, first.size);
@@ -177,7 +177,7 @@ static bool is_in_library_package(fr_str name)
         return false;
     if (FR_MATCHES(first, domains))
         return FR_MATCHES(rest, library_vendors);
-    return FR_MATCHES(first, library_packages) && !FR_MATCHES(rest, clones);
+    return FR_MATCHES(first, library_packages) && !fr_is_clone_word(fr_str_split(rest, '.').before);
 }
 
 static fr_category category_of(const fr_function *function, fr_str name, fr_str path, fr_str module_path,

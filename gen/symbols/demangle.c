@@ -256,3 +256,10 @@ fr_status fr_drop_rust_hashes(fr_str *name, fr_arena *arena)
     bool hashed = fr_has_char(*name, '[') && fr_str_has(*name, "]::");
     return hashed ? fr_rewrite(name, arena, drop_crate_hashes) : FR_OK;
 }
+
+bool fr_is_clone_word(fr_str word)
+{
+    static const char *const words[] = {"isra",     "constprop", "part",   "cold",
+                                        "lto_priv", "llvm",      "__uniq", "specialized"};
+    return fr_str_is_any(word, words, FR_LENGTH(words));
+}

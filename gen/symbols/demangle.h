@@ -13,3 +13,6 @@ bool fr_has_rust_hash(fr_str name);
 size_t fr_decode_rust(char *out, fr_str name);
 /* Drops the hashes of either mangling from a demangled name. */
 fr_status fr_drop_rust_hashes(fr_str *name, fr_arena *arena);
+
+/* Whether a compiler adds this word to a function that it has split or specialised, as in sort.part.0. */
+bool fr_is_clone_word(fr_str word);

@@ -3,6 +3,7 @@
 #include "symbols/groups.h"
 
 #include "base/text.h"
+#include "symbols/demangle.h"
 #include "symbols/folded_name.h"
 #include "symbols/modules.h"
 #include "symbols/python.h"
@@ -23,7 +24,6 @@ static bool is_package_char(char c)
 /* With the separator after it: "std::", "java/util/", "java.util." or "net/http.". */
 static fr_str package_of(fr_str name)
 {
-    static const char *const clones[] = {"part", "isra", "constprop", "cold", "lto_priv", "llvm"};
     name = fr_owner_path(name);
     size_t word = fr_span(name, fr_is_word_char);
     if (word > 0 && fr_str_starts(fr_str_skip(name, word), "::"))
@@ -36,7 +36,7 @@ static fr_str package_of(fr_str name)
         return fr_str_take(path, start);
     fr_split first = fr_str_split(fr_str_skip(path, start), '.');
     fr_str second = fr_str_split(first.after, '.').before;
-    if (!first.found || !first.before.size || FR_MATCHES(second, clones) || fr_str_all(second, fr_is_digit))
+    if (!first.found || !first.before.size || fr_is_clone_word(second) || fr_str_all(second, fr_is_digit))
         return FR_STR("");
     for (size_t at = start + first.before.size + 1; at < path.size && !last.found; at++) {
         if (path.at[at] == '.' && fr_is_upper(fr_char_at(path, at + 1)) &&

@@ -10,11 +10,11 @@
 
 static bool cut_clone_suffix(fr_str *name)
 {
-    static const char *const numbered[] = {".isra.",     ".constprop.", ".part.",   ".cold.",
-                                           ".lto_priv.", ".llvm.",      ".__uniq.", ".specialized."};
-    for (size_t i = 0; i < FR_LENGTH(numbered) && fr_is_digit(fr_char_at(*name, name->size - 1)); i++) {
-        if (fr_cut_number(name, numbered[i], NULL))
-            return true;
+    fr_str bare = *name;
+    fr_split word = fr_cut_number(&bare, ".", NULL) ? fr_str_split_last(bare, '.') : (fr_split){0};
+    if (word.found && fr_is_clone_word(word.after)) {
+        *name = word.before;
+        return true;
     }
     return fr_str_cut_suffix(name, ".cold") || fr_str_cut_suffix(name, ".localalias");
 }

@@ -6,6 +6,7 @@
 #include "base/escape.h"
 #include "base/parallel.h"
 #include "io/deflate.h"
+#include "layout/color.h"
 #include "profile/sections.h"
 
 enum { NAMES = FR_SECTION_COUNT, FUNCTIONS, MARKS, VIEW, END, SECTION_COUNT };

@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "base/units.h"
 #include "layout/boxes.h"
+#include "write/markup.h"
 #include "write/writers.h"
 
 /* Pixels left and right of the graph, and the height of one row of the legend. */
@@ -92,10 +93,6 @@ fr_status fr_picture_describe(fr_picture *picture);
 /* The next line with a role from `first` to `last`, or NULL. Start with `after` NULL. */
 const fr_picture_line *fr_picture_next_line(const fr_picture *picture, const fr_picture_line *after,
                                             fr_line_role first, fr_line_role last);
-/* Escaped for XML, and shortened in the middle. */
-void fr_write_shortened(fr_buffer *out, fr_str text, size_t columns);
-/* Takes a code span, without its backticks, or the plain text before one off the front. */
-fr_str fr_take_span(fr_str *rest, bool *is_code);
 
 /* picture_frames.c */
 
@@ -103,12 +100,6 @@ fr_str fr_take_span(fr_str *rest, bool *is_code);
 fr_status fr_write_frames(fr_buffer *out, const fr_picture *picture, double top);
 /* About how many bytes a box with a tooltip takes. */
 size_t fr_frame_bytes(const fr_picture *picture, const fr_box *box);
-/* Only the figure is escaped. */
-void fr_write_figure(fr_buffer *out, const char *before, fr_figure figure, const char *after);
-/* ` name="12.5"` */
-void fr_write_pixels(fr_buffer *out, const char *name, double pixels);
-/* ` name="#rrggbb"` */
-void fr_write_paint(fr_buffer *out, const char *name, uint32_t color);
 
 /* picture_legend.c */
 

@@ -31,29 +31,6 @@ typedef struct {
     double x, y, width;
 } place;
 
-static void add_pixels(fr_buffer *out, double pixels)
-{
-    fr_buffer_decimal(out, (fr_decimal){(uint64_t)llround(fmax(pixels, 0) * 100), 2});
-}
-
-void fr_write_pixels(fr_buffer *out, const char *name, double pixels)
-{
-    fr_buffer_char(out, ' ');
-    fr_buffer_text(out, name);
-    fr_buffer_text(out, "=\"");
-    add_pixels(out, pixels);
-    fr_buffer_char(out, '"');
-}
-
-void fr_write_paint(fr_buffer *out, const char *name, uint32_t color)
-{
-    fr_buffer_char(out, ' ');
-    fr_buffer_text(out, name);
-    fr_buffer_text(out, "=\"");
-    fr_buffer_color(out, color);
-    fr_buffer_char(out, '"');
-}
-
 /* The root reaches as far as --total says. */
 static uint64_t drawn_width(const fr_picture *picture, const fr_box *box)
 {
@@ -94,13 +71,6 @@ static presence presence_of(const fr_picture *picture, const fr_box *box)
     if (!picture->diff || (box->weight.base && box->weight.head) || color_of(picture, box) == FR_NOISE_COLOR)
         return IN_BOTH;
     return box->weight.head ? NEW : REMOVED;
-}
-
-void fr_write_figure(fr_buffer *out, const char *before, fr_figure figure, const char *after)
-{
-    fr_buffer_text(out, before);
-    fr_escape_xml(out, fr_str_of(figure.text));
-    fr_buffer_text(out, after);
 }
 
 static void write_change(fr_buffer *out, const fr_picture *picture, const fr_box *box)
@@ -308,11 +278,11 @@ static void write_slivers(fr_buffer *out, const fr_picture *picture, const fr_ke
             fr_buffer_text(out, " d=\"");
         }
         fr_buffer_char(out, 'M');
-        add_pixels(out, at.x);
+        fr_buffer_pixels(out, at.x);
         fr_buffer_char(out, ' ');
-        add_pixels(out, at.y);
+        fr_buffer_pixels(out, at.y);
         fr_buffer_char(out, 'h');
-        add_pixels(out, at.width);
+        fr_buffer_pixels(out, at.width);
         if (i + 1 == count || by_color[i].key != by_color[i + 1].key)
             fr_buffer_text(out, "\"/>\n");
     }

@@ -2,16 +2,15 @@
 #include "base/escape.h"
 #include "base/utf8.h"
 #include "compare/wording.h"
+#include "write/terminal.h"
 #include "write/writers.h"
 
 enum { MOST_ROWS = 20, PATH_FUNCTIONS = 2, PATH_NAME_LIMIT = 30 };
 
-/* printf pads by bytes, and a unit may hold a micro sign. */
 static void add_cell(fr_buffer *out, const char *text, size_t width)
 {
-    for (size_t length = fr_utf8_length(fr_str_of(text)); length < width; length++)
-        fr_buffer_char(out, ' ');
-    fr_buffer_printf(out, "%s  ", text);
+    fr_terminal_cell(out, text, width);
+    fr_buffer_text(out, "  ");
 }
 
 static void add_callers(fr_buffer *out, const fr_comparison *comparison, const fr_finding *finding)

@@ -2,6 +2,7 @@
 #include "write/writers.h"
 
 #include "base/escape.h"
+#include "layout/color.h"
 
 static void text_member(fr_buffer *out, const char *key, fr_str text)
 {
@@ -13,6 +14,17 @@ static void text_member(fr_buffer *out, const char *key, fr_str text)
 static void switch_member(fr_buffer *out, const char *key, bool on)
 {
     fr_buffer_printf(out, "\"%s\":%s,", key, on ? "true" : "false");
+}
+
+static void change_scale_members(fr_buffer *out, const fr_view_options *options)
+{
+    fr_buffer_printf(out, "\"noiseColor\":\"#%06x\",\"changeScale\":[", (unsigned)FR_NOISE_COLOR);
+    for (size_t i = 0; i < FR_CHANGE_STEPS; i++) {
+        fr_change_step step = fr_change_step_at(i, options);
+        fr_buffer_printf(out, "%s{\"from\":%g,\"more\":\"#%06x\",\"less\":\"#%06x\"}", i ? "," : "",
+                         step.from, (unsigned)step.more, (unsigned)step.less);
+    }
+    fr_buffer_char(out, ']');
 }
 
 fr_status fr_write_view(fr_buffer *out, const fr_report *report)
@@ -50,7 +62,7 @@ fr_status fr_write_view(fr_buffer *out, const fr_report *report)
         fr_escape_json(out, profile->advice.at[i]);
     }
     fr_buffer_text(out, "],");
-    fr_change_scale_json(out, view);
+    change_scale_members(out, view);
     fr_buffer_text(out, ",\"diffs\":");
     if (report->comparison)
         FR_TRY(fr_write_view_diffs(out, report));

@@ -39,7 +39,7 @@ class Matching(DiffTest):
             return cpuprofile({(("run", f"file://{root}/{folder}/index.js", line, 0),): count
                                for folder, count in (("src", 100), ("lib", 300), ("src/lib", 700))})
         expected = [("run", count, count) for count in (100, 300, 700)]
-        self.assertEqual(rows(self.diff(build("/ci/41", 3), build("/work/other", 8))), expected)
+        self.assertEqual(rows(self.diff(build("/ci/41", 3), build("/srv/other", 8))), expected)
         for run in range(4):
             self.write(f"r{run}", build(f"/ci/{run}", run))
         self.assertEqual(rows(self.json("diff", "--base", "r0", "r1", "--head", "r2", "r3")), expected)
