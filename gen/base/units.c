@@ -37,15 +37,22 @@ static fr_figure in_steps(double value, double step, const char *const *names, s
     return out;
 }
 
+double fr_unit_seconds(fr_str unit)
+{
+    static const char *const units[] = {"seconds", "milliseconds", "microseconds", "nanoseconds"};
+    for (size_t i = 0; i < FR_LENGTH(units); i++) {
+        if (fr_str_is(unit, units[i]))
+            return pow(1000, -(double)i);
+    }
+    return 0;
+}
+
 fr_figure fr_figure_amount(double value, fr_str unit)
 {
     static const char *const times[] = {"ns", "\xC2\xB5s", "ms", "s"};
-    static const char *const time_units[] = {"nanoseconds", "microseconds", "milliseconds", "seconds"};
     static const char *const sizes[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB"};
-    for (size_t i = 0; i < FR_LENGTH(time_units); i++) {
-        if (fr_str_is(unit, time_units[i]))
-            return in_steps(value * pow(1000, (double)i), 1000, times, FR_LENGTH(times), "");
-    }
+    if (fr_unit_seconds(unit) > 0)
+        return in_steps(value * round(fr_unit_seconds(unit) * 1e9), 1000, times, FR_LENGTH(times), "");
     if (fr_str_is(unit, "bytes") || fr_str_is(unit, "bytes/minute"))
         return in_steps(value, 1024, sizes, FR_LENGTH(sizes), fr_str_is(unit, "bytes") ? "" : "/min");
 

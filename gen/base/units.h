@@ -15,3 +15,5 @@ fr_figure fr_figure_amount(double value, fr_str unit);
 fr_figure fr_figure_count(double value);
 /* A fraction as "4.9%". One that would round to nothing is "<0.01%". */
 fr_figure fr_figure_percent(double fraction);
+/* How many seconds one of the unit is; 0 if it is no time. */
+double fr_unit_seconds(fr_str unit);

@@ -163,6 +163,24 @@ static fr_status set_path(fr_finding *finding, fr_study *study, const trail *at)
     return FR_OK;
 }
 
+/* The pool's own function, unless an earlier finding took its part, and what is left went the other way. */
+static uint32_t pool_culprit(const fr_study *study, const fr_suspect *pool)
+{
+    double sign = fr_delta(pool->cost) > 0 ? 1 : -1;
+    uint32_t best = study->pool_function[pool->id];
+    if (sign * fr_delta(study->functions[best].self) > 0)
+        return best;
+    double most = 0;
+    FR_EACH_IN_GROUP (call, study->pool_calls, pool->id) {
+        double change = sign * fr_delta(study->calls[*call].self);
+        if (change > most) {
+            most = change;
+            best = study->graph->callee[*call];
+        }
+    }
+    return best;
+}
+
 fr_status fr_blame(fr_finding *finding, fr_study *study, const fr_suspect *suspect)
 {
     const fr_graph *graph = study->graph;
@@ -172,7 +190,7 @@ fr_status fr_blame(fr_finding *finding, fr_study *study, const fr_suspect *suspe
         at.call = suspect->id;
     } else {
         bool self = suspect->scope == FR_SCOPE_POOL;
-        go_to(&at, self ? study->pool_function[suspect->id] : suspect->id, self);
+        go_to(&at, self ? pool_culprit(study, suspect) : suspect->id, self);
     }
     descend(&at);
     uint32_t deepest = at.function;

@@ -21,6 +21,35 @@ static void gate_is_open(fr_buffer *out, const fr_study *study)
             out, "The gate could not be checked, and does not fail. Add `--fail-inconclusive` to fail it.");
 }
 
+static void runs_left_out(fr_buffer *out, const fr_study *study)
+{
+    const fr_profile *profile = study->profile;
+    size_t left_out = profile->runs.count - study->diff->sides[0].runs - study->diff->sides[1].runs;
+    for (size_t i = 0; i < profile->captures.count && left_out > 0; i++) {
+        if (study->runs[profile->captures.at[i].run].counts)
+            continue;
+        fr_code_span(out, fr_profile_string(profile, profile->captures.at[i].file), FR_NAME_LIMIT);
+        if (left_out > 1)
+            fr_buffer_printf(out, " and %zu more", left_out - 1);
+        fr_buffer_text(out, " had nothing in this metric, and took no part in the comparison.");
+        return;
+    }
+}
+
+/* Rescaling makes up for a short capture of samples. Nothing does for an exact figure. */
+static void one_side_cut(fr_buffer *out, const fr_study *study)
+{
+    const fr_profile *profile = study->profile;
+    bool cut[2] = {false, false};
+    for (size_t i = 0; i < profile->captures.count; i++)
+        cut[profile->runs.at[profile->captures.at[i].run].side] |= profile->captures.at[i].cut_short;
+    if (cut[0] != cut[1] && study->diff->basis == FR_BASIS_ABSOLUTE)
+        fr_buffer_printf(out,
+                         "Only %s was cut short. It lacks what came later, the frees at exit too, and that "
+                         "may be all of the difference.",
+                         cut[FR_SIDE_HEAD] ? "head" : "base");
+}
+
 static void add_unresolved(fr_buffer *out, const fr_study *study)
 {
     const fr_side_facts *base = &study->diff->sides[FR_SIDE_BASE];
@@ -138,6 +167,8 @@ static void add_samples(fr_buffer *out, const fr_side_facts *side)
 /* Counting noise falls with the square root of the samples. */
 static void sensitivity(fr_buffer *out, const fr_study *study)
 {
+    if (fr_lacks_work(study))
+        return;
     const fr_diff *diff = study->diff;
     if (study->exact || !(diff->detectable > 0) || study->symbols_lost)
         return;
@@ -217,8 +248,8 @@ static fr_status add_remarks(fr_study *study, remark_fn *const *writers, size_t 
 
 fr_status fr_word_remarks(fr_study *study)
 {
-    static remark_fn *const cautions[] = {gate_is_open, symbols_lost, different_programs, load_may_differ,
-                                          near_miss};
+    static remark_fn *const cautions[] = {gate_is_open, symbols_lost,    different_programs, runs_left_out,
+                                          one_side_cut, load_may_differ, near_miss};
     static remark_fn *const notes[] = {total_change, basis_used, sensitivity, passed_over,
                                        periods,      unresolved, interrupts};
     FR_TRY(add_remarks(study, cautions, FR_LENGTH(cautions)));

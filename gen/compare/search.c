@@ -260,6 +260,8 @@ static void set_figures(fr_finding *finding, const fr_study *study, double varia
     double whole = study->total[FR_SIDE_BASE] > 0 ? study->total[FR_SIDE_BASE] : NAN;
     finding->change = finding->delta / whole;
     finding->low = finding->change - INTERVAL_DEVIATIONS * sqrt(variance) / whole;
+    if (finding->low < -1 && finding->change >= -1)
+        finding->low = -1;
     finding->high = finding->change + INTERVAL_DEVIATIONS * sqrt(variance) / whole;
     finding->base = fr_metric_amount(fr_study_metric(study), finding->base);
     finding->delta = fr_metric_amount(fr_study_metric(study), finding->delta);

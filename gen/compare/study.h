@@ -3,6 +3,7 @@
  * Costs here are in the metric's stored values. A pair holds them per run, with head on base's scale. */
 #pragma once
 
+#include "base/units.h"
 #include "compare/compare.h"
 #include "compare/graph.h"
 #include "compare/match.h"
@@ -168,10 +169,14 @@ static inline bool fr_is_one_sided(const fr_study *study, uint32_t function)
            fr_smaller(study->functions[function].total) == 0;
 }
 
+/* With no work on one side there is nothing to scale by. */
+static inline bool fr_lacks_work(const fr_study *study)
+{
+    return study->diff->basis == FR_BASIS_SCALED && FR_MIN(study->total[0], study->total[1]) == 0;
+}
+
 /* survey.c: totals, sample sizes, idle time. `has_metric` has an entry for each run. */
 fr_status fr_survey(fr_study *study, const bool *has_metric);
-/* How many seconds one of the unit is; 0 if it is no time. */
-double fr_unit_seconds(fr_str unit);
 
 /* tally.c */
 fr_status fr_tally_costs(fr_study *study);

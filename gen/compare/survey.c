@@ -7,16 +7,6 @@ static const double TOO_MANY_SAMPLES = 1e7;
 static const double LONGEST_BYTE_INTERVAL = 2 << 20;
 enum { SHORTEST_PERIOD = 1000, ROWS_TO_JUDGE_BY = 4096, ENOUGH_ROWS = 50 };
 
-double fr_unit_seconds(fr_str unit)
-{
-    static const char *const units[] = {"seconds", "milliseconds", "microseconds", "nanoseconds"};
-    for (size_t i = 0; i < FR_LENGTH(units); i++) {
-        if (fr_str_is(unit, units[i]))
-            return pow(1000, -(double)i);
-    }
-    return 0;
-}
-
 typedef struct {
     double value, count; /* of the rows that have a count */
     double uncounted;    /* the value of the others */

@@ -48,11 +48,19 @@ static fr_pair parts_of(fr_pair some, fr_pair all)
     return (fr_pair){all.base > 0 ? some.base / all.base : NAN, all.head > 0 ? some.head / all.head : NAN};
 }
 
-static bool lost_symbols(const census *counts)
+/* The unresolved part also shifts when named code comes or goes, so the unresolved cost itself must have
+ * moved. Gives by how much, or 0 unless its part shifted by `least_shift`. */
+static double unresolved_move(const census *counts, double least_shift)
 {
     double shift = fr_delta(parts_of(counts->unresolved, counts->all));
-    fr_pair vanished = parts_of(counts->one_sided, counts->all);
-    return fabs(shift) >= SUSPECT_SHIFT && (shift > 0 ? vanished.base : vanished.head) >= fabs(shift) / 2;
+    double moved = fr_delta(counts->unresolved);
+    return fabs(shift) >= least_shift && moved / shift >= fr_smaller(counts->all) / 2 ? moved : 0;
+}
+
+static bool lost_symbols(const census *counts)
+{
+    double moved = unresolved_move(counts, SUSPECT_SHIFT);
+    return moved != 0 && (moved > 0 ? counts->one_sided.base : counts->one_sided.head) >= fabs(moved) / 3;
 }
 
 void fr_check_symbols(fr_study *study)
@@ -73,7 +81,7 @@ void fr_check_symbols(fr_study *study)
     sides[FR_SIDE_HEAD].unresolved_frames = of_frames.head;
     /* An exact figure can shift a long way for real, as when the one leak in a stripped library is fixed. */
     study->symbols_lost = lost_symbols(&leaves) || lost_symbols(&frames) ||
-                          (!study->exact && fabs(fr_delta(of_leaves)) >= LARGE_SHIFT);
+                          (!study->exact && unresolved_move(&leaves, LARGE_SHIFT) != 0);
     study->symbols_lost_in = fr_delta(of_leaves) + fr_delta(of_frames) > 0 ? FR_SIDE_HEAD : FR_SIDE_BASE;
     fr_pair alone = parts_of(leaves.one_sided, leaves.all);
     study->shared = 1 - (isnan(alone.base + alone.head) ? 0 : fr_smaller(alone));
@@ -119,7 +127,7 @@ static fr_verdict verdict_of(const fr_study *study, double gate)
         *(diff->findings.at[i].delta > 0 ? &more : &less) = true;
     if (more || less)
         return more && less ? FR_MIXED : more ? FR_REGRESSION : FR_IMPROVEMENT;
-    if (diff->basis == FR_BASIS_SCALED && FR_MIN(study->total[0], study->total[1]) == 0)
+    if (fr_lacks_work(study))
         return FR_INCONCLUSIVE;
     if (study->near_miss.delta > gate)
         return FR_INCONCLUSIVE;

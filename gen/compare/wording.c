@@ -159,7 +159,8 @@ static void add_net_size(fr_buffer *out, const fr_study *study)
     for (size_t i = 0; i < diff->findings.count; i++)
         margin = hypot(margin, diff->findings.at[i].high - diff->findings.at[i].change);
     double size = fabs(diff->net_delta) / diff->base_total;
-    fr_figure range = interval(size - margin, size + margin, false);
+    fr_figure range =
+        interval(size - margin, diff->net_delta < 0 ? fmin(size + margin, 1) : size + margin, false);
     fr_buffer_printf(out, "%s (%s)", fr_figure_percent(size).text, range.text[0] ? range.text : amount.text);
 }
 
@@ -170,7 +171,7 @@ static void add_direction(fr_buffer *out, const fr_study *study, bool capital)
     if (measures_time(study)) {
         fr_buffer_printf(out, "%s by ", words[more][capital]);
     } else {
-        fr_code_span(out, fr_study_metric(study)->label, FR_NAME_LIMIT);
+        fr_code_span(out, fr_metric_title(study->profile, study->diff->metric), FR_NAME_LIMIT);
         fr_buffer_text(out, more ? " up by " : " down by ");
     }
     add_net_size(out, study);
@@ -201,8 +202,9 @@ static void word_mixed(fr_buffer *out, const fr_study *study)
     const fr_finding *opposite = first;
     while ((opposite->delta > 0) == (first->delta > 0))
         opposite++;
-    fr_buffer_text(out, "Mixed, on balance ");
-    add_direction(out, study, false);
+    fr_buffer_text(out, diff->net_delta == 0 ? "Mixed, with no net change" : "Mixed, on balance ");
+    if (diff->net_delta != 0)
+        add_direction(out, study, false);
     fr_buffer_printf(out, ": %s in ", fr_figure_finding(study->profile, diff, first).text);
     fr_word_culprit(out, study->ground->comparison, first);
     fr_buffer_printf(out, "; %s in ", fr_figure_finding(study->profile, diff, opposite).text);
@@ -230,7 +232,7 @@ static void word_no_change(fr_buffer *out, const fr_study *study)
                              least.text);
     } else if (study->exact || !measures_time(study)) {
         fr_buffer_text(out, "No change in ");
-        fr_code_span(out, fr_study_metric(study)->label, FR_NAME_LIMIT);
+        fr_code_span(out, fr_metric_title(study->profile, study->diff->metric), FR_NAME_LIMIT);
         if (diff->detectable > 0)
             fr_buffer_printf(out, " of %s or more", least.text);
     } else {
@@ -242,11 +244,7 @@ static void word_no_change(fr_buffer *out, const fr_study *study)
 
 fr_status fr_keep_sentence(fr_str *out, fr_study *study, fr_buffer *text)
 {
-    fr_status status = text->status;
-    if (status == FR_OK)
-        status = fr_arena_copy(&study->ground->comparison->arena, out, fr_buffer_str(text));
-    fr_buffer_free(text);
-    return status;
+    return fr_arena_keep(&study->ground->comparison->arena, out, text);
 }
 
 fr_status fr_word_headline(fr_study *study)

@@ -92,3 +92,16 @@ uint64_t fr_run_duration_ns(const fr_profile *profile, uint32_t run)
     }
     return longest;
 }
+
+fr_str fr_metric_title(const fr_profile *profile, uint32_t metric)
+{
+    fr_str label = profile->metrics.at[metric].label;
+    for (size_t i = 0; i < profile->captures.count; i++) {
+        const fr_capture *capture = &profile->captures.at[i];
+        if (capture->cut_short && fr_str_is(label, "leaked"))
+            return FR_STR("still allocated");
+        if (i > 0 && capture->run == capture[-1].run && fr_str_is(label, "peak"))
+            return FR_STR("sum of peaks");
+    }
+    return label;
+}

@@ -148,6 +148,9 @@ fr_str fr_profile_label(const fr_profile *profile, const char *key);
 /* By label, or failing that by name. FR_NONE when there is none. */
 uint32_t fr_profile_find_metric(const fr_profile *profile, fr_str name);
 uint32_t fr_profile_default_metric(const fr_profile *profile);
+/* What to call a metric: its label, unless that would mislead, as "leaked" does in a dump that was cut short.
+ */
+fr_str fr_metric_title(const fr_profile *profile, uint32_t metric);
 /* A value, or a sum of values, in the metric's unit. */
 double fr_metric_amount(const fr_metric *metric, double value);
 /* The longest of the run's captures; 0 when unknown. */

@@ -47,7 +47,7 @@ static void read_stack(dhat *d, point *p)
     for (fr_json_array(d->json); fr_json_item(d->json);) {
         uint64_t index = fr_json_u64(d->json);
         if (d->frames.count - p->first == FR_MAX_STACK_DEPTH)
-            fr_json_fail(d->json, "a stack has more than 1,000,000 frames; the file is damaged");
+            fr_json_fail(d->json, FR_TOO_DEEP "; the file is damaged");
         fr_json_keep(d->json, FR_PUSH(d->frames, (uint32_t)FR_MIN(index, FR_NONE)));
     }
     p->depth = d->frames.count - p->first;

@@ -49,8 +49,7 @@ fr_status fr_dump_add_stack(fr_heap_dump *dump, bool *added, fr_str addresses, f
         if (!fr_parse_hex(&address, word))
             return fr_reader_warn(dump->reader, "skipped a stack that holds something other than addresses");
         if (stack.depth == FR_MAX_STACK_DEPTH)
-            return FR_READER_FAIL(dump->reader,
-                                  "a stack has more than 1,000,000 frames; the file is damaged");
+            return FR_READER_FAIL(dump->reader, FR_TOO_DEEP "; the file is damaged");
         FR_TRY(add_location(dump, address));
     }
     *added = true;

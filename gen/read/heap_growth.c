@@ -18,8 +18,7 @@ enum {
     /* Something that doubles as it grows steadily last did so about halfway through the run, or later. */
     LATE_PERIOD = 6,
     MAX_TEARDOWN_PERIODS = 4,
-    MIN_MARKS = 8,
-    MIN_RUN_NS = 1000 * 1000 * 1000
+    MIN_MARKS = 8
 };
 
 typedef struct {
@@ -176,7 +175,7 @@ fr_status fr_history_add_growth(const fr_heap_history *history, const fr_heap_st
                                 fr_heap_sink *sink)
 {
     size_t marks = history->times.count;
-    if (history->clock || marks < MIN_MARKS || history->times.at[marks - 1] < MIN_RUN_NS)
+    if (history->clock || marks < MIN_MARKS || history->times.at[marks - 1] < FR_SHORTEST_GROWTH_NS)
         return FR_OK;
     FR_TRY(fr_heap_declare(sink, FR_HEAP_GROWTH));
     analysis a = {history, stacks, sink};

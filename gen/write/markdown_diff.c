@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { FINDINGS_IN_VIEW = 10, MOST_FINDINGS = 60, PATHS_IN_VIEW = 3, MOST_RENAMES = 20, MOST_METRICS = 12 };
+enum { FINDINGS_IN_VIEW = 10, MOST_FINDINGS = 60, PATHS_IN_VIEW = 3, MOST_RENAMES = 20, MOST_METRICS = 16 };
 
 static void add_verdict(fr_page *page, const fr_diff *diff)
 {
@@ -82,7 +82,7 @@ static void add_other_metrics(fr_page *page)
             continue;
         shown++;
         fr_buffer_text(&page->text, "- ");
-        fr_code_span(&page->text, page->report->profile->metrics.at[diff->metric].label, FR_NAME_LIMIT);
+        fr_code_span(&page->text, fr_metric_title(page->report->profile, diff->metric), FR_NAME_LIMIT);
         fr_buffer_text(&page->text, ": ");
         fr_buffer_add(&page->text, diff->headline);
         fr_buffer_char(&page->text, '\n');

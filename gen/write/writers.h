@@ -51,8 +51,5 @@ void fr_write_json_messages(fr_buffer *out, const fr_profile *profile);
 void fr_write_json_function(fr_buffer *out, fr_str name, const fr_function *function);
 /* The title that was given, or one made from the captures' names. Not escaped. */
 void fr_report_title(fr_buffer *out, const fr_report *report);
-/* What to call a metric: its label, unless that would mislead, as "leaked" does in a dump that was cut short.
- */
-fr_str fr_metric_title(const fr_profile *profile, uint32_t metric);
 /* What to append to source_url for this function, percent-encoded; nothing when it has no place there. */
 void fr_report_source_path(fr_buffer *out, const fr_report *report, const fr_function *function);
