@@ -74,7 +74,8 @@ static bool streams_are_joined(void)
 {
     struct stat out;
     struct stat err;
-    return fstat(STDOUT_FILENO, &out) == 0 && fstat(STDERR_FILENO, &err) == 0 && out.st_dev == err.st_dev && out.st_ino == err.st_ino;
+    return fstat(STDOUT_FILENO, &out) == 0 && fstat(STDERR_FILENO, &err) == 0 && out.st_dev == err.st_dev &&
+           out.st_ino == err.st_ino;
 }
 
 /* Everything that can fail comes before the outputs are put in place, so that exit 2 always means no change.

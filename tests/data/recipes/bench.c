@@ -6,13 +6,13 @@
 static volatile unsigned long sink;
 static void *volatile kept;
 
-#define STAGE(name)                                                                                          \
-    static void name(void)                                                                                   \
-    {                                                                                                        \
-        unsigned long x = sink;                                                                              \
-        for (int i = 0; i < 100000; i++)                                                                     \
-            x = x * 6364136223846793005UL + 1;                                                               \
-        sink = x;                                                                                            \
+#define STAGE(name)                            \
+    static void name(void)                     \
+    {                                          \
+        unsigned long x = sink;                \
+        for (int i = 0; i < 100000; i++)       \
+            x = x * 6364136223846793005UL + 1; \
+        sink = x;                              \
     }
 
 STAGE(receive)
