@@ -148,6 +148,11 @@ bool fr_source_is_compressed(const fr_source *source)
     return source->compressed;
 }
 
+bool fr_source_is_pipe(const fr_source *source)
+{
+    return source->raw->fd >= 0 && source->raw->total == 0;
+}
+
 void fr_source_read_ahead(fr_source *source)
 {
     /* Not on a pipe, where the thread could still be waiting for input when the reader gives up. */

@@ -25,6 +25,7 @@ const char *fr_source_damage(const fr_source *source);
 /* Once the end is reached: whether bytes after the compressed data were left out. */
 bool fr_source_is_trailed(const fr_source *source);
 bool fr_source_is_compressed(const fr_source *source);
+bool fr_source_is_pipe(const fr_source *source);
 
 /* From here on a thread of its own unpacks ahead of the reader. Does nothing for plain input. */
 void fr_source_read_ahead(fr_source *source);

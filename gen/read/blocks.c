@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
     fr_blocks *blocks;
     size_t block_bytes;
+    bool from_pipe;
 
     pthread_mutex_t reading;
     fr_buffer carry; /* the start of the next block */
@@ -201,7 +202,11 @@ static slot *await_slot(pipeline *line, size_t number)
 /* False when there is nothing more to do. */
 static bool work_once(pipeline *line, fr_worker *worker, block *next)
 {
-    lock(&line->reading);
+    /* Spinning would take the processor from the program that fills the pipe. */
+    if (line->from_pipe)
+        pthread_mutex_lock(&line->reading);
+    else
+        lock(&line->reading);
     if (line->exhausted || line->status != FR_OK) {
         pthread_mutex_unlock(&line->reading);
         return false;
@@ -243,6 +248,7 @@ fr_status fr_blocks_read(fr_blocks *blocks)
     size_t usual_bytes = fr_source_is_compressed(blocks->reader->source) ? PACKED_BLOCK_BYTES : BLOCK_BYTES;
     pipeline line = {.blocks = blocks,
                      .block_bytes = options->block_bytes ?: usual_bytes,
+                     .from_pipe = fr_source_is_pipe(blocks->reader->source),
                      .reading = PTHREAD_MUTEX_INITIALIZER,
                      .order = PTHREAD_MUTEX_INITIALIZER,
                      .advanced = PTHREAD_COND_INITIALIZER};
