@@ -5,7 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { DRAIN_FROM = 128 << 10, MAX_VARINT_BYTES = 10 };
+enum { DRAIN_FROM = 128 << 10 };
 
 static void drain(fr_buffer *buffer, fr_str bytes)
 {
@@ -71,13 +71,8 @@ void fr_buffer_u64(fr_buffer *buffer, uint64_t value)
 
 void fr_buffer_varint(fr_buffer *buffer, uint64_t value)
 {
-    if (buffer->capacity - buffer->size < MAX_VARINT_BYTES && !fr_buffer_room(buffer, MAX_VARINT_BYTES))
-        return;
-    char *next = buffer->at + buffer->size;
-    for (; value >= 0x80; value >>= 7)
-        *next++ = (char)(value | 0x80);
-    *next++ = (char)value;
-    buffer->size = (size_t)(next - buffer->at);
+    if (buffer->capacity - buffer->size >= FR_MAX_VARINT_BYTES || fr_buffer_room(buffer, FR_MAX_VARINT_BYTES))
+        buffer->size = (size_t)(fr_put_varint(buffer->at + buffer->size, value) - buffer->at);
 }
 
 void fr_buffer_printf(fr_buffer *buffer, const char *format, ...)

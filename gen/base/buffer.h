@@ -37,6 +37,17 @@ static inline void fr_buffer_char(fr_buffer *buffer, char c)
         buffer->at[buffer->size++] = c;
 }
 
+enum { FR_MAX_VARINT_BYTES = 10 };
+
+/* Gives the place after it. */
+static inline char *fr_put_varint(char *at, uint64_t value)
+{
+    for (; value >= 0x80; value >>= 7)
+        *at++ = (char)(value | 0x80);
+    *at = (char)value;
+    return at + 1;
+}
+
 static inline fr_str fr_buffer_str(const fr_buffer *buffer)
 {
     return (fr_str){buffer->at, buffer->size};

@@ -105,14 +105,25 @@ fr_status fr_sort_keyed(fr_keyed *items, size_t count)
     return FR_OK;
 }
 
-void *fr_permuted(const void *items, size_t item_size, const uint32_t *order, size_t count)
+static inline __attribute__((always_inline)) void gather(char *to, const char *from, size_t item_size,
+                                                         const uint32_t *order, size_t count)
 {
     enum { LOOK_AHEAD = 16 };
-    char *copy = fr_alloc(count, item_size);
-    for (size_t i = 0; copy && i < count; i++) {
-        __builtin_prefetch((const char *)items + order[FR_MIN(i + LOOK_AHEAD, count - 1)] * item_size);
-        memcpy(copy + i * item_size, (const char *)items + order[i] * item_size, item_size);
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(from + order[FR_MIN(i + LOOK_AHEAD, count - 1)] * item_size);
+        memcpy(to + i * item_size, from + order[i] * item_size, item_size);
     }
+}
+
+void *fr_permuted(const void *items, size_t item_size, const uint32_t *order, size_t count)
+{
+    /* The size of all the large tables' items. With it as a constant, no copy is a call. */
+    enum { USUAL_SIZE = 32 };
+    char *copy = fr_alloc(count, item_size);
+    if (copy && item_size == USUAL_SIZE)
+        gather(copy, items, USUAL_SIZE, order, count);
+    else if (copy)
+        gather(copy, items, item_size, order, count);
     return copy;
 }
 

@@ -34,7 +34,10 @@ fr_status fr_timeline_finish(fr_profile *profile, const uint32_t *new_row);
 /* For each node, how many nodes of its subtree are worth keeping. */
 fr_status fr_tree_measure(uint32_t **sizes, fr_arena *scratch, const fr_profile *profile);
 fr_status fr_order_names(uint32_t **new_frame, fr_arena *scratch, fr_profile *profile, const uint32_t *sizes);
-fr_status fr_tree_order(uint32_t **new_node, fr_arena *scratch, fr_profile *profile, const uint32_t *sizes,
+/* The number of a node that is not kept means nothing. */
+fr_status fr_tree_number(uint32_t **new_node, fr_arena *scratch, const fr_profile *profile,
+                         const uint32_t *sizes, const uint32_t *new_frame);
+fr_status fr_tree_order(fr_profile *profile, const uint32_t *sizes, const uint32_t *new_node,
                         const uint32_t *new_frame);
 fr_status fr_order_records(fr_profile *profile, fr_arena *scratch, const uint32_t *new_node, uint32_t jobs);
 fr_status fr_derive_functions(fr_profile *profile);

@@ -1,5 +1,6 @@
 #include "profile/builder.h"
 
+#include "base/limits.h"
 #include "base/parallel.h"
 
 /* Below this, starting a thread costs more than it saves. */
@@ -8,19 +9,24 @@ enum { PARALLEL_FROM_NODES = 20000 };
 typedef struct {
     fr_profile *profile;
     fr_arena scratch;
-    uint32_t *sizes, *new_frame;
+    uint32_t *sizes, *new_frame, *new_node;
     uint32_t jobs;
 } finishing;
 
-/* The two halves touch different parts of the profile. */
-static fr_status finish_half(void *context, size_t half)
+/* In both of these steps, the two halves touch different parts of the profile. */
+static fr_status number_half(void *context, size_t half)
 {
     finishing *work = context;
-    if (half == 1)
-        return fr_derive_functions(work->profile);
-    uint32_t *new_node = NULL;
-    FR_TRY(fr_tree_order(&new_node, &work->scratch, work->profile, work->sizes, work->new_frame));
-    return fr_order_records(work->profile, &work->scratch, new_node, work->jobs);
+    return half == 0
+               ? fr_tree_number(&work->new_node, &work->scratch, work->profile, work->sizes, work->new_frame)
+               : fr_derive_functions(work->profile);
+}
+
+static fr_status order_half(void *context, size_t half)
+{
+    finishing *work = context;
+    return half == 0 ? fr_order_records(work->profile, &work->scratch, work->new_node, work->jobs)
+                     : fr_tree_order(work->profile, work->sizes, work->new_node, work->new_frame);
 }
 
 static fr_status label_metrics(fr_profile *profile)
@@ -51,7 +57,10 @@ static fr_status finish(finishing *work)
     fr_index_free(&profile->builder->rows);
     FR_TRY(fr_tree_measure(&work->sizes, &work->scratch, profile));
     FR_TRY(fr_order_names(&work->new_frame, &work->scratch, profile, work->sizes));
-    FR_TRY(fr_parallel_for(work->jobs, 2, finish_half, work));
+    FR_TRY(fr_parallel_for(work->jobs, 2, number_half, work));
+    FR_TRY(fr_parallel_for(work->jobs, 2, order_half, work));
+    if (profile->max_depth > FR_MAX_STACK_DEPTH)
+        return fr_over_limit(profile, FR_TOO_DEEP);
     FR_TRY(label_metrics(profile));
     FR_TRY(fr_derive_idle(profile, &work->scratch));
     return fr_derive_advice(profile);

@@ -30,7 +30,10 @@ fr_status fr_derive_idle(fr_profile *profile, fr_arena *scratch)
 {
     uint8_t *held = NULL;
     FR_TRY(trace_stacks(&held, scratch, profile));
-    for (size_t i = 0; i < profile->rows.count; i++) {
+    bool any_idle = held != NULL;
+    for (size_t i = 0; i < profile->functions.count; i++)
+        any_idle |= profile->functions.at[i].kind == FR_KIND_IDLE;
+    for (size_t i = 0; any_idle && i < profile->rows.count; i++) {
         fr_row *row = &profile->rows.at[i];
         if (row->node == 0)
             continue;

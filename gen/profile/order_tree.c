@@ -3,9 +3,10 @@
  */
 #include "profile/builder.h"
 
-#include "base/limits.h"
 #include "base/map.h"
 #include "base/sort.h"
+
+enum { LOOK_AHEAD = 32 };
 
 typedef FR_VEC(fr_keyed) keyed_list;
 
@@ -21,6 +22,7 @@ fr_status fr_tree_measure(uint32_t **sizes, fr_arena *scratch, const fr_profile 
     for (size_t i = 0; i < profile->sizes.count; i++)
         size[profile->sizes.at[i].node] = 1;
     for (size_t node = profile->nodes.count - 1; node > 0; node--) {
+        __builtin_prefetch(&size[profile->nodes.at[node - FR_MIN(node, LOOK_AHEAD)].parent]);
         uint32_t *above = &size[profile->nodes.at[node].parent];
         if (size[node] > 0)
             *above = FR_MAX(*above, 1) + size[node];
@@ -33,10 +35,14 @@ static fr_status offset_siblings(uint32_t *offsets, keyed_list *siblings, const 
                                  const uint32_t *sizes, const uint32_t *new_frame)
 {
     const fr_node *nodes = profile->nodes.at;
-    for (uint32_t node = 1; node < profile->nodes.count; node++) {
-        if (sizes[node] > 0 && sizes[node] + 1 != sizes[nodes[node].parent])
-            FR_TRY(FR_PUSH(*siblings,
-                           (fr_keyed){fr_key_of(nodes[node].parent, new_frame[nodes[node].frame]), node}));
+    size_t count = profile->nodes.count;
+    for (uint32_t node = 1; node < count; node++) {
+        __builtin_prefetch(&sizes[nodes[FR_MIN(node + LOOK_AHEAD, count - 1)].parent]);
+        /* Written in any case, since the test cannot be predicted. */
+        FR_TRY(FR_RESERVE(*siblings, siblings->count + 1));
+        siblings->at[siblings->count] =
+            (fr_keyed){fr_key_of(nodes[node].parent, new_frame[nodes[node].frame]), node};
+        siblings->count += (sizes[node] > 0) & (sizes[node] + 1 != sizes[nodes[node].parent]);
     }
     FR_TRY(fr_sort_keyed(siblings->at, siblings->count));
     for (size_t i = 1; i < siblings->count; i++) {
@@ -60,16 +66,26 @@ static uint32_t measure_depth(const fr_node *nodes, size_t count)
     return deepest;
 }
 
-fr_status fr_tree_order(uint32_t **new_node, fr_arena *scratch, fr_profile *profile, const uint32_t *sizes,
-                        const uint32_t *new_frame)
+fr_status fr_tree_number(uint32_t **new_node, fr_arena *scratch, const fr_profile *profile,
+                         const uint32_t *sizes, const uint32_t *new_frame)
 {
-    FR_TRY(FR_ARENA_NEW(scratch, *new_node, profile->nodes.count));
+    const fr_node *nodes = profile->nodes.at;
+    size_t count = profile->nodes.count;
+    FR_TRY(FR_ARENA_NEW(scratch, *new_node, count));
     uint32_t *number = *new_node;
     keyed_list siblings = {0};
     fr_status status = offset_siblings(number, &siblings, profile, sizes, new_frame);
     fr_free(siblings.at);
-    FR_TRY(status);
+    for (size_t node = 1; node < count; node++) {
+        __builtin_prefetch(&number[nodes[FR_MIN(node + LOOK_AHEAD, count - 1)].parent]);
+        number[node] += number[nodes[node].parent] + 1;
+    }
+    return status;
+}
 
+fr_status fr_tree_order(fr_profile *profile, const uint32_t *sizes, const uint32_t *new_node,
+                        const uint32_t *new_frame)
+{
     fr_node *ordered = NULL;
     FR_TRY(FR_NEW(profile->subtree_end, sizes[0]));
     FR_TRY(FR_NEW(ordered, sizes[0]));
@@ -79,15 +95,12 @@ fr_status fr_tree_order(uint32_t **new_node, fr_arena *scratch, fr_profile *prof
         if (sizes[node] == 0)
             continue;
         fr_node old = profile->nodes.at[node];
-        uint32_t parent = number[old.parent];
-        uint32_t position = number[node] + parent + 1;
-        number[node] = position;
-        ordered[position] = (fr_node){parent, new_frame[old.frame]};
-        profile->subtree_end[position] = position + sizes[node];
+        ordered[new_node[node]] = (fr_node){new_node[old.parent], new_frame[old.frame]};
+        profile->subtree_end[new_node[node]] = new_node[node] + sizes[node];
     }
     fr_free(profile->nodes.at);
     profile->nodes.at = ordered;
     profile->nodes.count = profile->nodes.capacity = sizes[0];
     profile->max_depth = measure_depth(ordered, sizes[0]);
-    return profile->max_depth > FR_MAX_STACK_DEPTH ? fr_over_limit(profile, FR_TOO_DEEP) : FR_OK;
+    return FR_OK;
 }

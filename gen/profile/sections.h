@@ -27,10 +27,18 @@ typedef enum {
 
 extern const char *const fr_section_names[FR_SECTION_COUNT];
 
+enum { FR_PACK_STRETCH = 4096 };
+
 /* Appends one column of a table: `value` for each i below `count`. */
-#define FR_PACK_COLUMN(out, count, value) \
-    for (size_t i = 0; i < (count); i++)  \
-    fr_buffer_varint(out, (uint64_t)(value))
+#define FR_PACK_COLUMN(out, count, value)                                              \
+    for (size_t i = 0, stop_ = 0; (stop_ = FR_MIN(i + FR_PACK_STRETCH, count)) > i;) { \
+        char *next_ = fr_buffer_room(out, (stop_ - i) * FR_MAX_VARINT_BYTES);          \
+        if (!next_)                                                                    \
+            break;                                                                     \
+        for (; i < stop_; i++)                                                         \
+            next_ = fr_put_varint(next_, (uint64_t)(value));                           \
+        (out)->size = (size_t)(next_ - (out)->at);                                     \
+    }
 
 /* Gives each section's bytes before compression: none for an optional one that is empty. */
 fr_status fr_pack_section(fr_buffer *out, const fr_profile *profile, fr_section section);
