@@ -40,6 +40,8 @@ fr_status fr_profile_add_frame(fr_profile *profile, uint32_t *id, const fr_frame
 fr_status fr_profile_add_node(fr_profile *profile, uint32_t *id, uint32_t parent, uint32_t frame);
 /* Goes down from *node through `frames`, outermost first, and leaves the last node in *node. */
 fr_status fr_profile_add_path(fr_profile *profile, uint32_t *node, const uint32_t *frames, size_t count);
+/* A hint that fr_profile_add_path will soon go down from `parent` through `frame`. */
+void fr_profile_expect_child(const fr_profile *profile, uint32_t parent, uint32_t frame);
 fr_status fr_profile_add_metric(fr_profile *profile, uint32_t *id, const fr_metric_text *metric);
 /* Always a new run. */
 fr_status fr_profile_add_run(fr_profile *profile, uint32_t *id, fr_side side);

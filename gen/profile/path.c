@@ -55,6 +55,14 @@ fr_status fr_profile_add_path(fr_profile *profile, uint32_t *node, const uint32_
                                       : descend(profile, node, frames, count, NULL);
 }
 
+void fr_profile_expect_child(const fr_profile *profile, uint32_t parent, uint32_t frame)
+{
+    const fr_index *children = &profile->builder->children;
+    __builtin_prefetch(&profile->nodes.at[parent + 1]);
+    if (children->slots)
+        __builtin_prefetch(&children->slots[fr_index_probe(children, fr_hash_pair(parent, frame)).position]);
+}
+
 fr_status fr_profile_add_node(fr_profile *profile, uint32_t *id, uint32_t parent, uint32_t frame)
 {
     *id = parent;

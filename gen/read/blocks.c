@@ -4,18 +4,32 @@
 #include "base/parallel.h"
 
 enum {
+    /* AMD's processors copy 15 times slower to a place a few bytes further into its page than the source.
+     * Blocks that are no whole number of pages do not stay in that step with the unpacker's window. */
+    STAGGER_BYTES = 320,
     /* Small enough to be parsed while it is still in the core's own cache. */
-    BLOCK_BYTES = 256 << 10,
+    BLOCK_BYTES = (256 << 10) - STAGGER_BYTES,
     /* With each block the unpacker's window moves to another core, so that is done less often. */
-    PACKED_BLOCK_BYTES = 1 << 20,
+    PACKED_BLOCK_BYTES = (1 << 20) - STAGGER_BYTES,
     MAX_RECORD_BYTES = 512 << 20,
     /* A frame may take two lines. With more lines than this and no border, there is no record to keep whole.
      */
     MAX_RECORD_LINES = 2 * FR_MAX_STACK_DEPTH + 16,
     BATCHES_PER_JOB = 4,
+    /* Enough for the parsers to go on while a thread that only commits is held up. */
+    BATCHES_AHEAD = 24,
     /* The locks are held for microseconds, and sleeping costs more than that. */
     SPINS = 4000
 };
+
+typedef struct {
+    fr_buffer text;
+    size_t number;
+    fr_status status;
+    fr_ending ending;
+    uint32_t lines; /* counted only while a block grows; on failure, the line at fault */
+    const char *limit;
+} block;
 
 typedef struct {
     fr_batch batch;
@@ -27,6 +41,7 @@ typedef struct {
     fr_blocks *blocks;
     size_t block_bytes;
     bool from_pipe;
+    size_t committer_job; /* the last, or none */
 
     pthread_mutex_t reading;
     fr_buffer carry; /* the start of the next block */
@@ -36,7 +51,8 @@ typedef struct {
     pthread_mutex_t order;
     pthread_cond_t advanced;
     size_t committed;
-    bool committing;
+    size_t parsers; /* that have not ended */
+    bool committing, has_committer;
     uint64_t lines_before;
     _Atomic fr_status status;
 
@@ -78,14 +94,6 @@ fr_status fr_batch_warn(fr_batch *batch, const char *text, bool is_cut)
 {
     return FR_PUSH(batch->records, (fr_record){.warning = text, .is_cut = is_cut, .line = batch->line_count});
 }
-
-typedef struct {
-    fr_buffer text;
-    size_t number;
-    fr_ending ending;
-    uint32_t lines; /* counted only while a block grows; on failure, the line at fault */
-    const char *limit;
-} block;
 
 static fr_status check_size(block *next)
 {
@@ -131,7 +139,7 @@ static fr_status read_block(pipeline *line, block *next)
             return FR_OK;
         }
         fr_str lines = whole_lines(text);
-        size_t border = line->blocks->border(line->blocks, lines);
+        size_t border = line->blocks->border ? line->blocks->border(line->blocks, lines) : lines.size;
         if (border == 0 && next->lines > MAX_RECORD_LINES)
             border = lines.size;
         if (border > 0) {
@@ -171,22 +179,32 @@ static fr_status commit_batch(pipeline *line, const slot *done)
     return done->status;
 }
 
-/* Whoever finds the next batch ready and nobody committing does it, so no thread waits for its turn. */
-static void hand_in(pipeline *line, slot *done)
+/* With `order` held. */
+static void commit_what_is_ready(pipeline *line)
 {
-    lock(&line->order);
-    done->ready = true;
     for (slot *next = NULL;
          !line->committing && (next = &line->slots[line->committed % line->slot_count])->ready;) {
         line->committing = true;
         pthread_mutex_unlock(&line->order);
-        if (line->status == FR_OK)
+        if (line->status == FR_OK && !line->blocks->stopped)
             line->status = commit_batch(line, next);
         lock(&line->order);
         line->committing = next->ready = false;
         line->committed++;
         pthread_cond_broadcast(&line->advanced);
     }
+}
+
+/* Unless a thread is there for it, whoever finds the next batch ready and nobody committing does it, so no
+ * thread waits for its turn. */
+static void hand_in(pipeline *line, slot *done)
+{
+    lock(&line->order);
+    done->ready = true;
+    if (line->has_committer)
+        pthread_cond_broadcast(&line->advanced);
+    else
+        commit_what_is_ready(line);
     pthread_mutex_unlock(&line->order);
 }
 
@@ -199,6 +217,27 @@ static slot *await_slot(pipeline *line, size_t number)
     return &line->slots[number % line->slot_count];
 }
 
+static void parse_block(pipeline *line, fr_worker *worker, const block *next, slot *into)
+{
+    fr_batch *batch = &into->batch;
+    batch->records.count = batch->frames.count = 0;
+    batch->line_count = next->status == FR_OK ? 0 : next->lines;
+    batch->limit = next->limit;
+    into->status = next->status ?: fr_memos_prepare(&worker->memos)
+                   ?: line->blocks->parse(line->blocks, worker, fr_buffer_str(&next->text), next->ending, batch);
+    hand_in(line, into);
+}
+
+/* It may start late, or only after the parsers have ended if no thread could be made. */
+static void commit_all(pipeline *line)
+{
+    lock(&line->order);
+    line->has_committer = true;
+    for (commit_what_is_ready(line); line->parsers > 0; commit_what_is_ready(line))
+        pthread_cond_wait(&line->advanced, &line->order);
+    pthread_mutex_unlock(&line->order);
+}
+
 /* False when there is nothing more to do. */
 static bool work_once(pipeline *line, fr_worker *worker, block *next)
 {
@@ -207,46 +246,51 @@ static bool work_once(pipeline *line, fr_worker *worker, block *next)
         pthread_mutex_lock(&line->reading);
     else
         lock(&line->reading);
-    if (line->exhausted || line->status != FR_OK) {
+    if (line->exhausted || line->status != FR_OK || line->blocks->stopped) {
         pthread_mutex_unlock(&line->reading);
         return false;
     }
     *next = (block){.text = next->text, .number = line->taken++};
-    fr_status status = read_block(line, next);
-    line->exhausted = status != FR_OK || next->ending != FR_MORE_FOLLOWS;
+    next->status = read_block(line, next);
+    line->exhausted = next->status != FR_OK || next->ending != FR_MORE_FOLLOWS;
     pthread_mutex_unlock(&line->reading);
 
-    slot *mine = await_slot(line, next->number);
-    fr_batch *batch = &mine->batch;
-    batch->records.count = batch->frames.count = 0;
-    batch->line_count = status == FR_OK ? 0 : next->lines;
-    batch->limit = next->limit;
-    status = status ?: fr_memos_prepare(&worker->memos);
-    mine->status =
-        status ?: line->blocks->parse(line->blocks, worker, fr_buffer_str(&next->text), next->ending, batch);
-    hand_in(line, mine);
+    parse_block(line, worker, next, await_slot(line, next->number));
     return true;
 }
 
-static fr_status work(void *context, size_t job)
+static void parse_all(pipeline *line)
 {
-    (void)job;
     fr_worker worker = {0};
     block next = {0};
-    while (work_once(context, &worker, &next))
+    while (work_once(line, &worker, &next))
         continue;
     fr_memos_free(&worker.memos);
     for (size_t i = 0; i < FR_LENGTH(worker.scratch); i++)
         fr_free(worker.scratch[i].at);
     fr_buffer_free(&next.text);
+    lock(&line->order);
+    line->parsers--;
+    pthread_cond_broadcast(&line->advanced);
+    pthread_mutex_unlock(&line->order);
+}
+
+static fr_status work(void *context, size_t job)
+{
+    pipeline *line = context;
+    (job == line->committer_job ? commit_all : parse_all)(line);
     return FR_OK;
 }
 
 fr_status fr_blocks_read(fr_blocks *blocks)
 {
     const fr_read_options *options = blocks->reader->options;
-    size_t usual_bytes = fr_source_is_compressed(blocks->reader->source) ? PACKED_BLOCK_BYTES : BLOCK_BYTES;
+    bool takes_turns = options->jobs > (blocks->commits_apart ? 2 : 1);
+    size_t usual_bytes =
+        fr_source_is_compressed(blocks->reader->source) && takes_turns ? PACKED_BLOCK_BYTES : BLOCK_BYTES;
+    fr_reader_return_unread(blocks->reader);
     pipeline line = {.blocks = blocks,
+                     .lines_before = blocks->reader->line,
                      .block_bytes = options->block_bytes ?: usual_bytes,
                      .from_pipe = fr_source_is_pipe(blocks->reader->source),
                      .reading = PTHREAD_MUTEX_INITIALIZER,
@@ -256,7 +300,8 @@ fr_status fr_blocks_read(fr_blocks *blocks)
     FR_TRY(fr_source_peek(blocks->reader->source, &head, line.block_bytes));
     uint32_t jobs = head.size < line.block_bytes ? 1 : FR_MAX(options->jobs, 1);
     blocks->names = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    line.slot_count = jobs * BATCHES_PER_JOB;
+    line.committer_job = line.parsers = jobs - (blocks->commits_apart && jobs > 1);
+    line.slot_count = jobs * BATCHES_PER_JOB + (line.parsers < jobs ? BATCHES_AHEAD : 0);
     FR_TRY(FR_NEW(line.slots, line.slot_count));
 
     fr_parallel_for(jobs, jobs, work, &line);

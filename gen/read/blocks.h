@@ -42,16 +42,22 @@ typedef enum {
 typedef struct fr_blocks fr_blocks;
 struct fr_blocks {
     fr_reader *reader;
-    /* How many bytes of these whole lines are whole records; 0 if none is known to be. */
+    /* How many bytes of these whole lines are whole records; 0 if none is known to be. NULL if each line
+     * is a record. */
     size_t (*border)(const fr_blocks *blocks, fr_str lines);
     /* Runs on many threads at once. */
     fr_status (*parse)(fr_blocks *blocks, fr_worker *worker, fr_str text, fr_ending ending, fr_batch *batch);
     /* Takes one record that is no warning, with reader->line set. */
     fr_status (*commit)(fr_blocks *blocks, const fr_record *record, const uint32_t *frames);
+    /* Where committing is as much work as parsing, one thread does all of it, and so keeps its tables in
+     * its own cache. */
+    bool commits_apart;
+    _Atomic bool stopped; /* set by `commit` once it wants no more */
     /* Held for whatever adds strings, frames or threads. Nodes and rows are the committer's alone. */
     pthread_mutex_t names;
 };
 
+/* Reads from after the last line that the reader took, if any, to the end. */
 fr_status fr_blocks_read(fr_blocks *blocks);
 void fr_blocks_lock(fr_blocks *blocks);
 void fr_blocks_unlock(fr_blocks *blocks);

@@ -164,12 +164,6 @@ static fr_status parse(fr_blocks *blocks, fr_worker *worker, fr_str text, fr_end
     return FR_OK;
 }
 
-static size_t border(const fr_blocks *blocks, fr_str lines)
-{
-    (void)blocks;
-    return lines.size;
-}
-
 static fr_status add_line(folded_reader *folded, uint32_t thread, uint32_t caller, uint32_t leaf,
                           fr_decimal value)
 {
@@ -247,7 +241,7 @@ static fr_status read_lines(folded_reader *folded)
 
 static fr_status read_folded(fr_reader *reader)
 {
-    folded_reader folded = {.blocks = {reader, border, parse, commit}};
+    folded_reader folded = {.blocks = {reader, .parse = parse, .commit = commit}};
     fr_status status = read_lines(&folded);
     fr_path_free(&folded.path);
     fr_free(folded.waiting.at);

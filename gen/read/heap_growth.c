@@ -33,8 +33,7 @@ typedef struct {
 
 typedef struct {
     const fr_heap_history *history;
-    const fr_heap_stacks *stacks;
-    fr_heap_sink *sink;
+    fr_heap_stacks *stacks;
     uint32_t first_mark[PERIODS + 1]; /* the mark in force as each period starts; then the last one */
     double periods_per_minute;
     uint32_t *first_change, *next_change; /* each stack's changes as a list, counted from 1 */
@@ -124,24 +123,24 @@ static double rate_of(const analysis *a, const floors *f)
     return fmax(moment / spread, 0) * a->periods_per_minute;
 }
 
-static fr_status add_rate(const analysis *a, size_t stack, double rate)
+static void set_rate(const analysis *a, size_t stack, double rate)
 {
-    uint64_t bytes = (uint64_t)round(fmin(rate, (double)FR_HEAP_MAX_BYTES));
-    return fr_heap_add_cost(a->sink, a->stacks->list.at[stack].node, FR_HEAP_GROWTH, bytes);
+    a->stacks->list.at[stack].growth = (uint64_t)round(fmin(rate, (double)FR_HEAP_MAX_BYTES));
 }
 
-static fr_status judge_stack(analysis *a, size_t stack)
+static void judge_stack(analysis *a, size_t stack)
 {
     floors f = floors_of(a, stack);
     double rate = rate_of(a, &f);
-    if (rate > 0)
-        return add_rate(a, stack, rate);
+    if (rate > 0) {
+        set_rate(a, stack, rate);
+        return;
+    }
     pool *site = &a->pools[a->stacks->list.at[stack].site];
     for (size_t i = 0; i < PERIODS; i++)
         site->floors.at[i] += f.at[i];
     a->gains[stack] = fmax((double)(f.at[periods_before_teardown(&f) - 1] - f.at[0]), 0);
     site->gain += a->gains[stack];
-    return FR_OK;
 }
 
 static fr_status analyse(analysis *a)
@@ -161,28 +160,42 @@ static fr_status analyse(analysis *a)
     }
     for (size_t stack = 0; stack < stack_count; stack++)
         if (a->first_change[stack])
-            FR_TRY(judge_stack(a, stack));
+            judge_stack(a, stack);
     for (pool *site = a->pools; site < a->pools + a->stacks->site_count; site++)
         if (site->gain > 0)
             site->per_gain = rate_of(a, &site->floors) / site->gain;
     for (size_t stack = 0; stack < stack_count; stack++)
         if (a->gains[stack] > 0)
-            FR_TRY(add_rate(a, stack, a->gains[stack] * a->pools[a->stacks->list.at[stack].site].per_gain));
+            set_rate(a, stack, a->gains[stack] * a->pools[a->stacks->list.at[stack].site].per_gain);
     return FR_OK;
 }
 
-fr_status fr_history_add_growth(const fr_heap_history *history, const fr_heap_stacks *stacks,
-                                fr_heap_sink *sink)
+static bool can_tell(const fr_heap_history *history)
 {
     size_t marks = history->times.count;
-    if (history->clock || marks < MIN_MARKS || history->times.at[marks - 1] < FR_SHORTEST_GROWTH_NS)
+    return !history->clock && marks >= MIN_MARKS && history->times.at[marks - 1] >= FR_SHORTEST_GROWTH_NS;
+}
+
+fr_status fr_history_find_growth(const fr_heap_history *history, fr_heap_stacks *stacks)
+{
+    if (!can_tell(history))
         return FR_OK;
-    FR_TRY(fr_heap_declare(sink, FR_HEAP_GROWTH));
-    analysis a = {history, stacks, sink};
+    analysis a = {history, stacks};
     fr_status status = analyse(&a);
     fr_free(a.first_change);
     fr_free(a.next_change);
     fr_free(a.gains);
     fr_free(a.pools);
     return status;
+}
+
+fr_status fr_history_add_growth(const fr_heap_history *history, const fr_heap_stacks *stacks,
+                                fr_heap_sink *sink)
+{
+    if (!can_tell(history))
+        return FR_OK;
+    FR_TRY(fr_heap_declare(sink, FR_HEAP_GROWTH));
+    for (size_t i = 0; i < stacks->list.count; i++)
+        FR_TRY(fr_heap_add_cost(sink, stacks->list.at[i].node, FR_HEAP_GROWTH, stacks->list.at[i].growth));
+    return FR_OK;
 }

@@ -24,6 +24,7 @@ typedef struct {
     uint32_t node;
     uint32_t site; /* set by fr_heap_find_sites */
     uint64_t peak_bytes;
+    uint64_t growth; /* set by fr_history_find_growth */
 } fr_heap_stack;
 
 typedef struct {
@@ -49,6 +50,7 @@ void fr_history_free(fr_heap_history *history);
 fr_status fr_heap_find_sites(fr_heap_stacks *stacks, const fr_profile *profile);
 fr_status fr_history_add_chart(const fr_heap_history *history, const fr_heap_stacks *stacks,
                                fr_heap_sink *sink);
-/* Adds nothing, not even the metric, if the run is too short to tell. */
+fr_status fr_history_find_growth(const fr_heap_history *history, fr_heap_stacks *stacks);
+/* Adds what that found: nothing, not even the metric, if the run is too short to tell. */
 fr_status fr_history_add_growth(const fr_heap_history *history, const fr_heap_stacks *stacks,
                                 fr_heap_sink *sink);

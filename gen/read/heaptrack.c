@@ -12,7 +12,6 @@
  * an error, where a damaged event is only skipped. */
 #include "read/heaptrack.h"
 
-#include "base/parallel.h"
 #include "base/units.h"
 #include "read/formats.h"
 #include "read/heap_suppress.h"
@@ -23,7 +22,6 @@ enum {
     NEWEST_VERSION = 3,
     SIZED_STRINGS_VERSION = 3,
     MAX_FIELDS = 3,
-    BATCH_TRACES = 1 << 16,
     /* Every pattern is tried on every string. */
     MAX_EMBEDDED_SUPPRESSIONS = 1000,
     NS_PER_MS = 1000 * 1000
@@ -106,7 +104,7 @@ static fr_status damaged(fr_heaptrack *dump, const char *shape)
     return FR_READER_FAIL(dump->reader, "expected \"%s\" in hex; the file is damaged", shape);
 }
 
-static fr_status undefined(fr_heaptrack *dump, const char *what, uint64_t number)
+fr_status fr_heaptrack_undefined(fr_heaptrack *dump, const char *what, uint64_t number)
 {
     return FR_READER_FAIL(dump->reader, "%s %" PRIx64 " is not defined; the file has lost lines", what,
                           number);
@@ -130,7 +128,7 @@ static fr_status take_string(fr_heaptrack *dump, uint32_t *out, fr_str *rest)
     if (!take_number(&number, rest))
         return damaged(dump, "i ADDRESS MODULE [FUNCTION [FILE LINE]]...");
     *out = (uint32_t)number;
-    return number < dump->strings.count ? FR_OK : undefined(dump, "string", number);
+    return number < dump->strings.count ? FR_OK : fr_heaptrack_undefined(dump, "string", number);
 }
 
 static fr_status read_ip(fr_heaptrack *dump, fr_str rest)
@@ -152,19 +150,7 @@ static fr_status read_ip(fr_heaptrack *dump, fr_str rest)
         FR_TRY(FR_PUSH(dump->parts, part));
         ip.part_count++;
     } while (rest.size > 0);
-    return FR_PUSH(dump->ips, ip);
-}
-
-static fr_status read_trace(fr_heaptrack *dump, fields numbers)
-{
-    if (numbers.count != 2)
-        return damaged(dump, "t IP PARENT");
-    if (numbers.at[0] >= dump->ips.count)
-        return undefined(dump, "ip", numbers.at[0]);
-    if (numbers.at[1] >= dump->trace_count)
-        return undefined(dump, "trace", numbers.at[1]);
-    dump->trace_count++;
-    return FR_PUSH(dump->traces, (fr_heaptrack_trace){(uint32_t)numbers.at[0], (uint32_t)numbers.at[1]});
+    return FR_PUSH(dump->ips, ip) ?: fr_heaptrack_add_frames(dump);
 }
 
 static fr_status refuse_raw(fr_heaptrack *dump)
@@ -192,7 +178,7 @@ static fr_status read_clock(fr_heaptrack *dump, fields numbers)
     if (numbers.count != 1 || numbers.at[0] > MAX_MILLISECONDS)
         return fr_reader_warn(dump->reader, "skipped a time that is damaged");
     FR_TRY(fr_heaptrack_set_clock(dump, numbers.at[0] * NS_PER_MS));
-    dump->stopped = until_ns > 0 && dump->now_ns >= until_ns;
+    dump->blocks.stopped = until_ns > 0 && dump->now_ns >= until_ns;
     return FR_OK;
 }
 
@@ -287,7 +273,9 @@ static fr_status read_line(fr_heaptrack *dump, fr_str line)
     case 'i':
         return read_ip(dump, rest);
     case 't':
-        return read_trace(dump, numbers_in(rest));
+        numbers = numbers_in(rest);
+        return numbers.count == 2 ? fr_heaptrack_add_trace(dump, numbers.at[0], numbers.at[1])
+                                  : damaged(dump, "t IP PARENT");
     case 'a':
         numbers = numbers_in(rest);
         return numbers.count == 2 ? fr_heaptrack_add_entry(dump, numbers.at[0], numbers.at[1])
@@ -302,27 +290,53 @@ static fr_status read_line(fr_heaptrack *dump, fr_str line)
     }
 }
 
-static fr_status read_first_line(fr_heaptrack *dump, fr_str *text)
+/* A batch is one record: the scanned lines, of which fields[0] says how many, and then their extras. */
+static fr_status scan_block(fr_blocks *blocks, fr_worker *worker, fr_str text, fr_ending ending,
+                            fr_batch *batch)
 {
-    fr_split line = fr_str_split(*text, '\n');
-    *text = line.after;
-    dump->reader->line++;
-    dump->reader->line_is_whole = line.found;
-    return read_line(dump, line.before);
+    (void)ending;
+    fr_u32s *lines = &batch->frames;
+    fr_u32s *extras = &worker->scratch[0];
+    extras->count = 0;
+    FR_TRY(fr_heaptrack_scan(lines, extras, text, ((fr_heaptrack *)blocks)->version > 0));
+    batch->line_count = (uint32_t)(lines->count - FR_SCAN_PADDING);
+    FR_TRY(FR_RESERVE(*lines, lines->count + extras->count));
+    memcpy(lines->at + lines->count, extras->at, extras->count * sizeof *extras->at);
+    return FR_PUSH(batch->records, (fr_record){.fields = {batch->line_count}});
 }
 
-static fr_status read_block(fr_heaptrack *dump, fr_heaptrack_lines *lines, fr_str block)
+static fr_status read_scanned_line(fr_heaptrack *dump, uint32_t line, const uint32_t **extras)
 {
-    while (block.size > 0 && !dump->stopped) {
-        fr_heaptrack_scan(lines, &block);
-        if (lines->count == 0)
-            FR_TRY(read_first_line(dump, &block));
-        for (size_t i = 0; i < lines->count && !dump->stopped; i++) {
-            i = fr_heaptrack_read_run(dump, lines, i);
-            fr_str line = {lines->text + lines->starts[i], lines->starts[i + 1] - lines->starts[i]};
-            if (i < lines->count)
-                FR_TRY(read_first_line(dump, &line));
+    uint32_t number = line & FR_SCANNED_NUMBER;
+    dump->reader->line++;
+    if (line - number == FR_SCANNED_TEXT) {
+        fr_split text = fr_str_split((fr_str){(const char *)*extras, number}, '\n');
+        *extras += fr_scanned_extras(number);
+        dump->reader->line_is_whole = text.found;
+        return read_line(dump, text.before);
+    }
+    /* As in continues_command. */
+    if (dump->in_command && line == number && line % 2)
+        return FR_OK;
+    dump->in_command = false;
+    if (line == number)
+        return fr_heaptrack_count(dump, line / 2, line % 2);
+    return (line - number == FR_SCANNED_TRACE ? fr_heaptrack_add_trace
+                                              : fr_heaptrack_add_entry)(dump, number, *(*extras)++);
+}
+
+static fr_status read_block(fr_blocks *blocks, const fr_record *record, const uint32_t *lines)
+{
+    fr_heaptrack *dump = (fr_heaptrack *)blocks;
+    const uint32_t *end = lines + record->fields[0];
+    const uint32_t *extras = end + FR_SCAN_PADDING;
+    while (lines < end && !blocks->stopped) {
+        if (!dump->in_command) {
+            lines = fr_heaptrack_count_run(dump, lines);
+            FR_TRY(fr_heaptrack_add_traces(dump, &lines, &extras));
         }
+        if (lines < end)
+            FR_TRY(read_scanned_line(dump, *lines++, &extras));
     }
     return FR_OK;
 }
@@ -341,8 +355,10 @@ static fr_status read_header(fr_heaptrack *dump)
                               dump->version);
     FR_TRY(FR_PUSH(dump->strings, (fr_str){0}));
     FR_TRY(FR_PUSH(dump->parts, (fr_heaptrack_part){0}));
-    dump->trace_count = 1;
-    return FR_PUSH(dump->ips, (fr_heaptrack_ip){.part_count = 1});
+    dump->totals.temporary_free = 1;
+    FR_TRY(FR_PUSH(dump->tree.nodes, 0));
+    FR_TRY(FR_PUSH(dump->tree.frames_end, 0));
+    return FR_PUSH(dump->ips, (fr_heaptrack_ip){.part_count = 1}) ?: fr_heaptrack_add_frames(dump);
 }
 
 #define OWN_ALLOCATOR "an allocator of its own, which heaptrack cannot see (build Nim with -d:useMalloc)"
@@ -373,7 +389,7 @@ static fr_status judge_ending(fr_heaptrack *dump)
         return FR_READER_FAIL(reader,
                               "the dump ends before the first allocation, as heaptrack had not flushed "
                               "any yet; copy it again later, or stop the program");
-    if (dump->stopped) {
+    if (dump->blocks.stopped) {
         reader->capture.cut_short = true;
         return fr_reader_advise(
             reader,
@@ -388,47 +404,12 @@ static fr_status judge_ending(fr_heaptrack *dump)
                                "are only what was still allocated at that point");
 }
 
-typedef struct {
-    fr_heaptrack *dump;
-    fr_heaptrack_lines *lines;
-    bool at_end;
-} round_of_work;
-
-/* Task 0 reads the next batch of traces, and whatever stands between them. Task 1 adds the last batch. */
-static fr_status do_task(void *context, size_t task)
-{
-    round_of_work *round = context;
-    fr_heaptrack *dump = round->dump;
-    if (task == 1)
-        return fr_heaptrack_add_batch(&dump->tree, dump->reader->profile);
-    for (fr_str block; !round->at_end && dump->traces.count < BATCH_TRACES;) {
-        round->at_end = dump->stopped || !fr_reader_next_block(dump->reader, &block);
-        if (!round->at_end)
-            FR_TRY(read_block(dump, round->lines, block));
-    }
-    return dump->reader->status;
-}
-
-static fr_status read_body(fr_heaptrack *dump)
-{
-    uint32_t jobs = dump->reader->options->jobs;
-    round_of_work round = {dump};
-    FR_TRY(FR_ARENA_NEW(&dump->reader->arena, round.lines, 1));
-    if (jobs != 1)
-        fr_source_read_ahead(dump->reader->source);
-    do {
-        FR_TRY(fr_heaptrack_start_batch(dump));
-        FR_TRY(fr_parallel_for(dump->tree.batch.count < BATCH_TRACES ? 1 : jobs, 2, do_task, &round));
-    } while (!round.at_end || dump->traces.count > 0 || dump->tree.frames_end.count < dump->ips.count);
-    return FR_OK;
-}
-
 static fr_status read_dump(fr_heaptrack *dump)
 {
     FR_TRY(fr_heap_sink_open(&dump->sink, dump->reader));
     FR_TRY(read_header(dump));
     FR_TRY(fr_heaptrack_set_clock(dump, 0));
-    FR_TRY(read_body(dump));
+    FR_TRY(fr_blocks_read(&dump->blocks));
     FR_TRY(judge_ending(dump));
     FR_TRY(advise_on_resident_size(dump));
     FR_TRY(fr_heaptrack_end_events(dump));
@@ -437,12 +418,11 @@ static fr_status read_dump(fr_heaptrack *dump)
 
 static fr_status read_heaptrack(fr_reader *reader)
 {
-    fr_heaptrack dump = {.reader = reader};
+    fr_heaptrack dump = {{reader, .parse = scan_block, .commit = read_block, .commits_apart = true}, reader};
     fr_status status = read_dump(&dump);
     fr_free(dump.strings.at);
     fr_free(dump.parts.at);
     fr_free(dump.ips.at);
-    fr_free(dump.traces.at);
     fr_heaptrack_tree_free(&dump.tree);
     fr_heap_sink_free(&dump.sink);
     fr_free(dump.entries.at);

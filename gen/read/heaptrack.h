@@ -1,10 +1,12 @@
-/* A heaptrack dump as it is held while reading. heaptrack.c fills this from the lines, heaptrack_events.c
+/* A heaptrack dump as it is held while reading. heaptrack_scan.c turns the usual lines into numbers,
+ * heaptrack.c fills this from the lines, heaptrack_events.c
  * counts allocations and frees, heaptrack_tree.c adds the stacks to the profile, and heaptrack_profile.c
  * their costs.
  *
  * Strings, ips and traces are numbered from 1, so each table starts with an empty item. */
 #pragma once
 
+#include "read/blocks.h"
 #include "read/heap_history.h"
 #include "read/heaptrack_scan.h"
 
@@ -21,16 +23,9 @@ typedef struct {
 } fr_heaptrack_ip;
 
 typedef struct {
-    uint32_t ip, parent;
-} fr_heaptrack_trace;
-
-typedef FR_VEC(fr_heaptrack_trace) fr_heaptrack_traces;
-
-typedef struct {
     fr_u32s frames;     /* of each ip in turn, outermost first */
-    fr_u32s frames_end; /* for each ip */
-    fr_heaptrack_traces batch;
-    fr_u32s nodes; /* for each trace before the batch */
+    fr_u32s frames_end; /* 0, and then for each ip */
+    fr_u32s nodes;      /* for each trace */
 } fr_heaptrack_tree;
 
 /* What the suppressions match, by the profile's numbers. */
@@ -42,13 +37,21 @@ typedef struct {
 /* All the allocations of one size from one trace. */
 typedef struct {
     uint64_t size;
-    uint64_t allocations, temporary, live;
+    uint64_t events; /* allocations and frees */
+    uint64_t temporary, live;
     /* The peak moves too often to copy every entry each time. An entry whose `peak_seen` is not the current
      * peak has not changed since that was reached, and `live` is its share. Otherwise `live_at_peak` is. */
     uint64_t live_at_peak, peak_seen;
     uint32_t trace;
     bool changed; /* since the last mark */
 } fr_heaptrack_entry;
+
+/* Most entries lie across two cache lines. */
+static inline void fr_heaptrack_prefetch(const fr_heaptrack_entry *entry)
+{
+    __builtin_prefetch(&entry->size);
+    __builtin_prefetch(&entry->changed);
+}
 
 typedef struct {
     uint64_t live;
@@ -57,18 +60,17 @@ typedef struct {
 
 typedef struct {
     uint64_t live_bytes, peak_bytes;
-    uint64_t last_entry; /* of an allocation that nothing has followed yet, or 0 */
+    uint64_t temporary_free; /* the event that would make the last one a temporary allocation */
 } fr_heaptrack_totals;
 
 typedef struct {
+    fr_blocks blocks;
     fr_reader *reader;
     fr_heap_sink sink;
     uint64_t version;
     FR_VEC(fr_str) strings;
     FR_VEC(fr_heaptrack_part) parts;
     FR_VEC(fr_heaptrack_ip) ips;
-    fr_heaptrack_traces traces; /* since the last batch */
-    size_t trace_count;
     fr_heaptrack_tree tree;
     FR_VEC(fr_heaptrack_entry) entries;
     fr_texts suppressions; /* embedded in the dump */
@@ -78,16 +80,19 @@ typedef struct {
     fr_heap_history history; /* by entry */
     uint64_t now_ns, peak_ns, dated_peak_bytes;
     uint64_t page_size, most_pages;
-    bool in_command, ended, stopped;
+    bool in_command, ended;
 
     /* File version 0 names pointers and has no entries. */
     fr_map pointers, sizes, entry_of;
     uint64_t last_pointer;
 } fr_heaptrack;
 
-/* Reads plain `+`, `-`, `t` and `a` lines, which are nearly all, and gives the first line that is something
- * else or is wrong. */
-size_t fr_heaptrack_read_run(fr_heaptrack *dump, const fr_heaptrack_lines *lines, size_t from);
+/* Fails, saying that there is no such string, ip, trace or entry. */
+fr_status fr_heaptrack_undefined(fr_heaptrack *dump, const char *what, uint64_t number);
+
+/* Counts scanned events, which are nearly all the lines, and gives the first line that is something else or
+ * is wrong. */
+const uint32_t *fr_heaptrack_count_run(fr_heaptrack *dump, const uint32_t *lines);
 fr_status fr_heaptrack_add_entry(fr_heaptrack *dump, uint64_t size, uint64_t trace);
 fr_status fr_heaptrack_count(fr_heaptrack *dump, uint64_t entry, bool is_free);
 fr_status fr_heaptrack_allocate_pointer(fr_heaptrack *dump, uint64_t size, uint64_t trace, uint64_t pointer);
@@ -96,10 +101,11 @@ fr_status fr_heaptrack_set_clock(fr_heaptrack *dump, uint64_t time_ns);
 /* Brings the history up to the last event. */
 fr_status fr_heaptrack_end_events(fr_heaptrack *dump);
 
-/* Makes a batch of the traces that were read since the last one. */
-fr_status fr_heaptrack_start_batch(fr_heaptrack *dump);
-/* Touches only the tree and the profile's nodes, so more lines can be read meanwhile. */
-fr_status fr_heaptrack_add_batch(fr_heaptrack_tree *tree, fr_profile *profile);
+/* Gives the last ip its frames. */
+fr_status fr_heaptrack_add_frames(fr_heaptrack *dump);
+fr_status fr_heaptrack_add_trace(fr_heaptrack *dump, uint64_t ip, uint64_t parent);
+/* Adds a run of scanned traces, and moves past them. */
+fr_status fr_heaptrack_add_traces(fr_heaptrack *dump, const uint32_t **lines, const uint32_t **parents);
 void fr_heaptrack_tree_free(fr_heaptrack_tree *tree);
 /* The caller frees both arrays, also on failure. */
 fr_status fr_heaptrack_match_frames(fr_heaptrack_matches *out, const fr_heaptrack *dump);

@@ -1,10 +1,10 @@
-/* heaptrack's ips become frames and its traces nodes. A dump can have millions of traces, so they are added
- * in batches while the next lines are read, and all that is kept of one is its node. */
+/* heaptrack's ips become frames and its traces nodes. A dump can have millions of traces, so all that is kept
+ * of one is its node. */
 #include "read/heaptrack.h"
 
 #include "read/heap_suppress.h"
 
-enum { LOOK_AHEAD = 24 };
+enum { LOOK_AHEAD = FR_SCAN_PADDING / 4 };
 enum { UNJUDGED, KEPT, SUPPRESSED };
 
 /* Leaks of glibc and GLib that heaptrack hides. */
@@ -12,8 +12,9 @@ static const char *const built_in_suppressions[] = {
     "__nss_module_allocate", "__gconv_read_conf",  "__new_exitfn", "tzset_internal",
     "dl_open_worker",        "g_main_context_new", "g_thread_self"};
 
-static fr_status add_ip_frames(fr_heaptrack *dump, const fr_heaptrack_ip *ip)
+fr_status fr_heaptrack_add_frames(fr_heaptrack *dump)
 {
+    const fr_heaptrack_ip *ip = &dump->ips.at[dump->ips.count - 1];
     fr_heaptrack_tree *tree = &dump->tree;
     const fr_str *strings = dump->strings.at;
     for (uint32_t i = ip->part_count; i-- > 0;) {
@@ -35,33 +36,38 @@ static fr_status add_ip_frames(fr_heaptrack *dump, const fr_heaptrack_ip *ip)
     return FR_PUSH(tree->frames_end, (uint32_t)tree->frames.count);
 }
 
-fr_status fr_heaptrack_start_batch(fr_heaptrack *dump)
+fr_status fr_heaptrack_add_trace(fr_heaptrack *dump, uint64_t ip, uint64_t parent)
 {
     fr_heaptrack_tree *tree = &dump->tree;
-    if (tree->nodes.count == 0)
-        FR_TRY(FR_PUSH(tree->nodes, 0));
-    while (tree->frames_end.count < dump->ips.count)
-        FR_TRY(add_ip_frames(dump, &dump->ips.at[tree->frames_end.count]));
-    fr_heaptrack_traces spent = tree->batch;
-    tree->batch = dump->traces;
-    dump->traces = spent;
-    dump->traces.count = 0;
-    return FR_RESERVE(tree->nodes, dump->trace_count);
+    if (ip >= dump->ips.count)
+        return fr_heaptrack_undefined(dump, "ip", ip);
+    if (parent >= tree->nodes.count)
+        return fr_heaptrack_undefined(dump, "trace", parent);
+    uint32_t node = tree->nodes.at[parent];
+    const uint32_t *ends = tree->frames_end.at + ip;
+    FR_TRY(fr_profile_add_path(dump->reader->profile, &node, tree->frames.at + ends[0], ends[1] - ends[0]));
+    return FR_PUSH(tree->nodes, node);
 }
 
-fr_status fr_heaptrack_add_batch(fr_heaptrack_tree *tree, fr_profile *profile)
+/* Each trace that branches off an older one misses the cache three times. */
+static void look_ahead(const fr_heaptrack *dump, const uint32_t *lines, const uint32_t *parents)
 {
-    const fr_heaptrack_trace *batch = tree->batch.at;
-    uint32_t *nodes = tree->nodes.at;
-    size_t next = tree->nodes.count;
-    for (size_t i = 0, count = tree->batch.count; i < count; i++, next++) {
-        uint32_t first = batch[i].ip ? tree->frames_end.at[batch[i].ip - 1] : 0;
-        __builtin_prefetch(&nodes[batch[FR_MIN(i + LOOK_AHEAD, count - 1)].parent]);
-        nodes[next] = nodes[batch[i].parent];
-        FR_TRY(fr_profile_add_path(profile, &nodes[next], tree->frames.at + first,
-                                   tree->frames_end.at[batch[i].ip] - first));
+    const fr_heaptrack_tree *tree = &dump->tree;
+    __builtin_prefetch(&tree->nodes.at[FR_MIN(parents[2 * LOOK_AHEAD], tree->nodes.count)]);
+    uint32_t ip = lines[LOOK_AHEAD] - FR_SCANNED_TRACE;
+    if (parents[LOOK_AHEAD] < tree->nodes.count && ip < dump->ips.count &&
+        tree->frames_end.at[ip] < tree->frames.count)
+        fr_profile_expect_child(dump->reader->profile, tree->nodes.at[parents[LOOK_AHEAD]],
+                                tree->frames.at[tree->frames_end.at[ip]]);
+}
+
+fr_status fr_heaptrack_add_traces(fr_heaptrack *dump, const uint32_t **lines, const uint32_t **parents)
+{
+    for (; (**lines & ~(uint32_t)FR_SCANNED_NUMBER) == FR_SCANNED_TRACE; ++*lines, ++*parents) {
+        look_ahead(dump, *lines, *parents);
+        dump->reader->line++;
+        FR_TRY(fr_heaptrack_add_trace(dump, **lines & FR_SCANNED_NUMBER, **parents));
     }
-    tree->nodes.count = next;
     return FR_OK;
 }
 
@@ -69,7 +75,6 @@ void fr_heaptrack_tree_free(fr_heaptrack_tree *tree)
 {
     fr_free(tree->frames.at);
     fr_free(tree->frames_end.at);
-    fr_free(tree->batch.at);
     fr_free(tree->nodes.at);
     *tree = (fr_heaptrack_tree){0};
 }

@@ -304,6 +304,7 @@ static fr_status read_dump(massif *m)
     FR_TRY(make_history(m, false));
     FR_TRY(fr_history_add_chart(&m->history, &m->stacks, sink));
     FR_TRY(make_history(m, true));
+    FR_TRY(fr_history_find_growth(&m->history, &m->stacks));
     return fr_history_add_growth(&m->history, &m->stacks, sink);
 }
 

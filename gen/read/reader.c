@@ -31,25 +31,23 @@ static fr_status peek_lines(fr_reader *reader, fr_str *block)
     return FR_OK;
 }
 
-bool fr_reader_next_block(fr_reader *reader, fr_str *block)
-{
-    *block = reader->pending;
-    reader->pending = (fr_str){0};
-    if (block->size == 0 && reader->status == FR_OK)
-        reader->status = peek_lines(reader, block);
-    return reader->status == FR_OK && block->size > 0;
-}
-
 bool fr_reader_next_line(fr_reader *reader, fr_str *line)
 {
-    fr_str block;
-    if (!fr_reader_next_block(reader, &block))
+    if (reader->pending.size == 0 && reader->status == FR_OK)
+        reader->status = peek_lines(reader, &reader->pending);
+    if (reader->status != FR_OK || reader->pending.size == 0)
         return false;
-    reader->line_is_whole = block.at[block.size - 1] == '\n';
-    *line = fr_str_next_line(&block);
-    reader->pending = block;
+    reader->line_is_whole = reader->pending.at[reader->pending.size - 1] == '\n';
+    *line = fr_str_next_line(&reader->pending);
     reader->line++;
     return true;
+}
+
+void fr_reader_return_unread(fr_reader *reader)
+{
+    fr_source_skip(reader->source, reader->block_size - reader->pending.size);
+    reader->block_size = 0;
+    reader->pending = (fr_str){0};
 }
 
 #define FORMAT_ARGUMENTS(text)                                  \

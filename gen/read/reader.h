@@ -35,7 +35,7 @@ typedef struct {
     bool captures_added; /* by the reader itself, so `capture` is not */
     uint64_t line;       /* the number of the current line, from 1; 0 in a format without lines */
     bool line_is_whole;  /* false for a last line that has no line break */
-    fr_status status;    /* why fr_reader_next_line or fr_reader_next_block stopped */
+    fr_status status;    /* why fr_reader_next_line stopped */
     fr_arena arena;      /* lives until this capture is read */
 
     /* The rest belongs to reader.c. */
@@ -54,12 +54,11 @@ typedef struct {
     fr_status (*read)(fr_reader *reader);
 } fr_format;
 
-/* These give false at the end or on failure: check reader->status after the loop. The text is valid until
- * the next call. A line comes without its LF or CRLF. */
+/* Gives false at the end or on failure: check reader->status after the loop. The text is valid until the next
+ * call. A line comes without its LF or CRLF. */
 bool fr_reader_next_line(fr_reader *reader, fr_str *line);
-/* Many whole lines at once, for a hot loop, which counts reader->line itself. Only the last block can end
- * without a line break. */
-bool fr_reader_next_block(fr_reader *reader, fr_str *block);
+/* Leaves the source just after the last line that was taken. */
+void fr_reader_return_unread(fr_reader *reader);
 
 /* Sets the error to "name:line: ..." from "what is wrong; what to try". */
 void fr_reader_set_error(fr_reader *reader, const char *format, ...) FR_PRINTF(2, 3);

@@ -103,6 +103,42 @@ TEST(any_split_into_blocks_and_threads_gives_the_same_bytes)
     }
 }
 
+/* Some frees have no allocation, so there are warnings with line numbers. */
+static fr_buffer make_heaptrack(uint64_t seed)
+{
+    fr_buffer dump = {0};
+    uint32_t traces = 1;
+    uint32_t entries = 1;
+    fr_buffer_text(&dump, "v 10400 3\nX app\ns 3 app\ns 1 f\ns 1 g\ni 10 1 2\ni 20 1 3\nt 1 0\na 8 1\n");
+    for (uint32_t step = 1; step < 2000; step++) {
+        uint32_t way = random_below(&seed, 20);
+        if (way == 0)
+            fr_buffer_printf(&dump, "t %x %x\n", 1 + step % 2, random_below(&seed, ++traces));
+        else if (way == 1)
+            fr_buffer_printf(&dump, "a %x %x\n", entries++, 1 + random_below(&seed, traces));
+        else if (way == 2)
+            fr_buffer_printf(&dump, "c %x\n", step * 30);
+        else
+            fr_buffer_printf(&dump, "%c %x\n", way < 9 ? '-' : '+', random_below(&seed, entries));
+    }
+    return dump;
+}
+
+TEST(so_does_a_heaptrack_dump)
+{
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        fr_buffer dump = make_heaptrack(seed);
+        fr_buffer whole = convert(NULL, &dump, 1, "html");
+        uint64_t random = seed;
+        for (uint32_t jobs = 1; jobs <= 4; jobs++) {
+            fr_options options = {.read = {.jobs = jobs, .block_bytes = 1 + random_below(&random, 600)}};
+            assert_same(convert(&options, &dump, 1, "html"), &whole);
+        }
+        fr_buffer_free(&whole);
+        fr_buffer_free(&dump);
+    }
+}
+
 TEST(perf_text_and_its_folded_twin_hold_the_same_stacks)
 {
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
@@ -217,6 +253,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_split_into_blocks_and_threads_gives_the_same_bytes),
+        cmocka_unit_test(so_does_a_heaptrack_dump),
         cmocka_unit_test(perf_text_and_its_folded_twin_hold_the_same_stacks),
         cmocka_unit_test(what_is_written_reads_back),
         cmocka_unit_test(merging_is_the_same_in_any_order_and_grouping),

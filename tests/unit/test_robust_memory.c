@@ -198,6 +198,7 @@ TEST(files_directories_and_perf_maps)
 TEST(on_several_threads)
 {
     try_on("perf", "java.perf", (scenario){"jobs=3", "json", .block_bytes = 256});
+    try_on("heaptrack", "nim.txt", (scenario){"jobs=2", "json", .block_bytes = 256});
     try_on("folded", "py-spy.folded", (scenario){"jobs=3", "json", .block_bytes = 256});
 }
 
