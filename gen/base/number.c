@@ -89,8 +89,10 @@ fr_number_result fr_parse_decimal(fr_decimal *out, fr_str text)
         return FR_NUMBER_BAD;
     if (number.exponent < -FR_MAX_SCALE) {
         int64_t excess = -FR_MAX_SCALE - number.exponent;
+        bool positive = number.digits > 0 && !number.negative;
         number.digits =
             excess > 19 ? 0 : fr_divide_rounding(number.digits, fr_power_of_ten((uint32_t)excess));
+        number.digits = FR_MAX(number.digits, positive); /* or a weight's stack would be lost */
         number.exponent = -FR_MAX_SCALE;
     }
     if (number.digits == 0)

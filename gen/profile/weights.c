@@ -28,6 +28,12 @@ fr_status fr_profile_add_metric(fr_profile *profile, uint32_t *id, const fr_metr
     return FR_PUSH(profile->metrics, fresh);
 }
 
+/* A weight never becomes nothing, or its stack would be lost. */
+static uint64_t round_weight(uint64_t value, uint64_t divisor)
+{
+    return FR_MAX(fr_divide_rounding(value, divisor), value > 0);
+}
+
 /* Moves the decimal point by one place. Moments round down, so that they never outweigh their row. */
 static void shift_point(fr_profile *profile, uint32_t id, bool finer)
 {
@@ -37,7 +43,7 @@ static void shift_point(fr_profile *profile, uint32_t id, bool finer)
     for (size_t i = 0; i < profile->rows.count; i++) {
         fr_row *row = &profile->rows.at[i];
         if (row->metric == id) {
-            row->value = finer ? row->value * 10 : fr_divide_rounding(row->value, 10);
+            row->value = finer ? row->value * 10 : round_weight(row->value, 10);
             metric->total += row->value;
         }
     }
@@ -67,7 +73,7 @@ static fr_status admit(fr_profile *profile, uint32_t id, fr_decimal given, uint6
     for (;;) {
         bool fits = true;
         if (given.scale > metric->scale)
-            *value = fr_divide_rounding(given.digits, fr_power_of_ten(given.scale - metric->scale));
+            *value = round_weight(given.digits, fr_power_of_ten(given.scale - metric->scale));
         else
             fits = !__builtin_mul_overflow(given.digits, fr_power_of_ten(metric->scale - given.scale), value);
         if (fits && fr_add_checked(&metric->total, *value))

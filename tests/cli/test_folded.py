@@ -20,9 +20,14 @@ class Lines(CommandTest):
         self.assertEqual(self.text("collapse", stdin="a 999999999999999999\na 2\n"), "a 1000000000000000001\n")
 
     def test_fractions_give_way_to_a_huge_total_with_a_warning(self):
-        report = self.json(stdin="a 0.25\nb 9000000000000000000\n")
-        self.assertEqual(totals(report), {"samples": 9000000000000000000})
+        report = self.json(stdin="a 2.25\nb 9000000000000000000\n")
+        self.assertEqual(totals(report), {"samples": 9000000000000000002})
         self.assertIn("rounded", report["warnings"][0]["message"])
+
+    def test_rounding_loses_no_stack(self):
+        for text in "a 0.000000000000000001\nb 19\n", "b 19\na 0.000000000000000001\n", "a 1e-30\nb 1\n":
+            self.run_program("--focus", "a", "-o", "tiny.html", stdin=text)
+            self.assertGreater(function(self.json("tiny.html"), "a")["self"]["samples"], 0)
 
     def test_empty_frames_and_stacks(self):
         self.assertEqual(self.stacks(stdin="a;;b; 2\n 3\n# a comment 4\n\na;b 1\n"), {"a;b": 3, "": 3})
