@@ -106,6 +106,12 @@ fr_status fr_heap_note_lengths(fr_profile *profile, const fr_heap_options *optio
         fr_buffer_printf(&text,
                          "these are copies of one recording at %s and %s, so the diff shows that interval",
                          shorter.text, longer.text);
+    else if (dumps.shortest_cut_ns == 0)
+        fr_buffer_printf(
+            &text,
+            "one dump was cut off before heaptrack first read the clock and another covers %s, so "
+            "they share no time and are compared whole; copy the short one again later",
+            longer.text);
     else
         fr_buffer_printf(&text, "the dumps differ in length (%s and %s), which alone changes their figures%s",
                          shorter.text, longer.text,

@@ -245,6 +245,12 @@ class CommonTime(CommandTest):
         self.assertEqual((base, head), (100000, 300000))
         self.assertIn("one recording", advice)
 
+    def test_dump_that_ends_before_the_first_clock(self):
+        early = self.write("early", Dump().allocate("main;start", 10).running())
+        base, head, advice = self.compare(early, self.server("b", 30))
+        self.assertEqual((base, head), (10, 300000))
+        self.assertIn("share no time", advice)
+
     def test_stored_report(self):
         short, long = self.server("a", 10), self.server("b", 30)
         self.run_program(short, "-o", "short.html")
