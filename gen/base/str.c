@@ -38,6 +38,20 @@ fr_split fr_str_split_last(fr_str text, char separator)
     return split_at(text, found);
 }
 
+fr_split fr_str_split_brackets(fr_str text)
+{
+    size_t depth = 0;
+    for (size_t at = text.size; at-- > 1 && (depth > 0 || text.at[at] == ')');) {
+        depth += (size_t)(text.at[at] == ')') - (text.at[at] == '(');
+        if (depth > 0)
+            continue;
+        if (text.at[at - 1] == ' ')
+            return (fr_split){{text.at, at - 1}, {text.at + at + 1, text.size - at - 2}, true};
+        break;
+    }
+    return split_at(text, NULL);
+}
+
 fr_str fr_str_next_word(fr_str *rest)
 {
     fr_str text = fr_str_trim_start(*rest);

@@ -123,6 +123,8 @@ static inline bool fr_str_has(fr_str text, const char *needle)
 }
 fr_split fr_str_split(fr_str text, char separator);
 fr_split fr_str_split_last(fr_str text, char separator);
+/* Splits "before (after)". Paths hold spaces and brackets too, so those are balanced from the right. */
+fr_split fr_str_split_brackets(fr_str text);
 /* Takes the next run of non-blanks off the front; empty at the end. */
 fr_str fr_str_next_word(fr_str *rest);
 /* Takes the next line off the front, without its LF or CRLF. */

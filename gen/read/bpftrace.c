@@ -44,22 +44,6 @@ static bool recognise(fr_str head)
     return false;
 }
 
-/* Takes a last " (dso)" off, which may hold brackets itself. */
-static void cut_module(fr_frame_text *out, fr_str *text)
-{
-    size_t depth = 0;
-    for (size_t i = text->size; i-- > 1 && (depth > 0 || text->at[i] == ')');) {
-        depth += text->at[i] == ')';
-        if (text->at[i] == '(' && --depth == 0) {
-            if (text->at[i - 1] != ' ')
-                return;
-            out->module = (fr_str){text->at + i + 1, text->size - i - 2};
-            *text = fr_str_take(*text, i - 1);
-            return;
-        }
-    }
-}
-
 /* Takes a last "+offset" or "+offset@file:line" off. */
 static void cut_offset(fr_frame_text *out, fr_str *text)
 {
@@ -89,8 +73,9 @@ static void parse_frame(fr_frame_text *out, fr_str line)
     if (address.found && address.before.size >= 4 && fr_str_all(address.before, fr_is_hex)) {
         if (address.before.size == 16 && fr_str_starts(address.before, "ffff"))
             out->kind = FR_KIND_KERNEL;
-        line = fr_str_trim_start(address.after);
-        cut_module(out, &line);
+        fr_split module = fr_str_split_brackets(fr_str_trim_start(address.after));
+        line = module.before;
+        out->module = module.after;
     }
     if (fr_str_cut_prefix(&line, "[inlined] "))
         out->kind = FR_KIND_INLINED;

@@ -14,11 +14,6 @@ typedef struct {
     fr_u32s place_of_go_frame;
 } gperftools;
 
-static bool is_header(fr_str line)
-{
-    return fr_str_starts(line, "heap profile:");
-}
-
 static bool take_counts(fr_dump_counts *counts, fr_str *line)
 {
     return fr_dump_take_counts(counts, line) && fr_str_is(fr_str_next_word(line), "@");
@@ -32,7 +27,7 @@ static bool is_stack(fr_str line)
 
 static bool recognise(fr_str head)
 {
-    return fr_heap_has_header(head, is_header) || fr_heap_has_header(head, is_stack) ||
+    return fr_heap_has_header(head, fr_dump_is_gperftools_header) || fr_heap_has_header(head, is_stack) ||
            fr_heap_dump_is_symbolized(head);
 }
 
@@ -121,8 +116,8 @@ static fr_status check_total(fr_heap_dump *dump, void *state)
 
 static fr_status read_gperftools(fr_reader *reader)
 {
-    static const fr_dump_dialect dialect = {"\"heap profile: ...\"", is_header, read_header, read_line,
-                                            check_total};
+    static const fr_dump_dialect dialect = {"\"heap profile: ...\"", fr_dump_is_gperftools_header,
+                                            read_header, read_line, check_total};
     gperftools g = {0};
     fr_status status = fr_heap_dump_read(reader, &dialect, &g);
     fr_strings_free(&g.go_frames);

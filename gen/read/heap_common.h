@@ -15,6 +15,8 @@ typedef enum {
     FR_HEAP_METRIC_COUNT
 } fr_heap_metric;
 
+#define FR_SECOND_DUMP "a second dump starts here; give each as a file of its own"
+
 /* No real heap comes near this, and sums of a few such figures fit a signed number. */
 #define FR_HEAP_MAX_BYTES ((uint64_t)1 << 60)
 

@@ -75,9 +75,19 @@ static fr_status read_symbols(fr_heap_dump *dump)
     return dump->reader->status;
 }
 
+bool fr_dump_is_jemalloc_header(fr_str line)
+{
+    return fr_str_starts(line, "heap_v2/");
+}
+
+bool fr_dump_is_gperftools_header(fr_str line)
+{
+    return fr_str_starts(line, "heap profile:");
+}
+
 static bool starts_dump(fr_str line)
 {
-    return starts_symbols(line) || fr_str_starts(line, "heap_v2/") || fr_str_starts(line, "heap profile:");
+    return starts_symbols(line) || fr_dump_is_jemalloc_header(line) || fr_dump_is_gperftools_header(line);
 }
 
 static fr_status read_header(fr_heap_dump *dump, fr_str *line, const fr_dump_dialect *dialect)
@@ -167,7 +177,7 @@ static fr_status read_body(fr_heap_dump *dump, const fr_dump_dialect *dialect, v
     while (fr_reader_next_line(reader, &line)) {
         line = fr_str_trim(line);
         if (starts_dump(line))
-            return FR_READER_FAIL(reader, "a second dump starts here; give each as a file of its own");
+            return FR_READER_FAIL(reader, FR_SECOND_DUMP);
         if (fr_str_is(line, "MAPPED_LIBRARIES:"))
             in_map = true;
         else if (line.size > 0 && is_cut(reader, line))

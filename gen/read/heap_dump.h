@@ -78,6 +78,8 @@ typedef struct {
 } fr_dump_dialect;
 
 fr_status fr_heap_dump_read(fr_reader *reader, const fr_dump_dialect *dialect, void *state);
+bool fr_dump_is_jemalloc_header(fr_str line);
+bool fr_dump_is_gperftools_header(fr_str line);
 /* Whether the text starts with a table of symbols. */
 bool fr_heap_dump_is_symbolized(fr_str head);
 

@@ -2,23 +2,6 @@
 
 #include "read/heap_suppress.h"
 
-/* Cuts " (...)" off the end. Paths hold brackets too, so they are balanced from the right. */
-static bool split_location(fr_str *function, fr_str *location, fr_str text)
-{
-    size_t depth = 0;
-    if (!fr_str_ends(text, ")"))
-        return false;
-    for (size_t i = text.size; i-- > 1;) {
-        depth += text.at[i] == ')';
-        if (text.at[i] == '(' && --depth == 0) {
-            *function = fr_str_take(text, i - 1);
-            *location = fr_str_skip(fr_str_take(text, text.size - 1), i + 1);
-            return text.at[i - 1] == ' ';
-        }
-    }
-    return false;
-}
-
 static bool cut_number(uint32_t *out, fr_str *text)
 {
     fr_split parts = fr_str_split_last(*text, ':');
@@ -33,17 +16,15 @@ static bool cut_number(uint32_t *out, fr_str *text)
 static fr_frame_text parse_function(fr_str text)
 {
     fr_frame_text frame = {.symbol = text, .style = FR_STYLE_SYMBOL};
-    fr_str function;
-    fr_str location;
-    if (split_location(&function, &location, text)) {
-        if (cut_number(&frame.line, &location)) {
-            cut_number(&frame.line, &location); /* Rust's dhat crate adds a column */
-            frame.file = fr_str_is(location, "???") ? FR_STR("") : location;
-            frame.symbol = function;
-        } else if (fr_str_cut_prefix(&location, "in ")) {
-            frame.module = location;
-            frame.symbol = function;
-        }
+    fr_split parts = fr_str_split_brackets(text);
+    fr_str location = parts.after;
+    if (cut_number(&frame.line, &location)) {
+        cut_number(&frame.line, &location); /* Rust's dhat crate adds a column */
+        frame.file = fr_str_is(location, "???") ? FR_STR("") : location;
+        frame.symbol = parts.before;
+    } else if (fr_str_cut_prefix(&location, "in ")) {
+        frame.module = location;
+        frame.symbol = parts.before;
     }
     if (fr_str_is(frame.symbol, "???"))
         frame.symbol = FR_STR("");

@@ -242,7 +242,7 @@ static fr_status read_other_line(fr_heaptrack *dump, char letter, fr_str rest)
         return read_suppression(dump, rest);
     case 'v':
         if (numbers.count > 0)
-            return FR_READER_FAIL(dump->reader, "a second dump starts here; give each as a file of its own");
+            return FR_READER_FAIL(dump->reader, FR_SECOND_DUMP);
         break;
     case 'x':
     case 'm':

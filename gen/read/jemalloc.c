@@ -6,11 +6,6 @@
 
 typedef enum { BETWEEN_STACKS, AWAITING_COUNTS, SKIPPING } position;
 
-static bool is_header(fr_str line)
-{
-    return fr_str_starts(line, "heap_v2/");
-}
-
 static bool is_total(fr_str line)
 {
     fr_dump_counts counts;
@@ -22,7 +17,7 @@ static bool recognise(fr_str head)
     /* The table of symbols may fill the head, and is then taken for jeprof's. */
     if (fr_heap_dump_is_symbolized(head))
         return !fr_str_has(head, "\nheap profile:");
-    return fr_heap_has_header(head, is_header) || fr_heap_has_header(head, is_total);
+    return fr_heap_has_header(head, fr_dump_is_jemalloc_header) || fr_heap_has_header(head, is_total);
 }
 
 static fr_status read_header(fr_heap_dump *dump, void *state, fr_str line)
@@ -68,8 +63,8 @@ static fr_status read_line(fr_heap_dump *dump, void *state, fr_str line)
 
 static fr_status read_jemalloc(fr_reader *reader)
 {
-    static const fr_dump_dialect dialect = {"jemalloc's \"heap_v2/RATE\"", is_header, read_header, read_line,
-                                            end_stack};
+    static const fr_dump_dialect dialect = {"jemalloc's \"heap_v2/RATE\"", fr_dump_is_jemalloc_header,
+                                            read_header, read_line, end_stack};
     position at = SKIPPING;
     return fr_heap_dump_read(reader, &dialect, &at);
 }

@@ -156,7 +156,7 @@ static fr_status read_setting(massif *m, fr_str line)
         m->current.has_tree = !fr_str_is(line, "empty");
         return m->current.has_tree ? FR_OK : end_snapshot(m);
     } else if (fr_str_starts(line, "desc:") && m->snapshots.count > 0) {
-        return FR_READER_FAIL(m->reader, "a second dump starts here; give each as a file of its own");
+        return FR_READER_FAIL(m->reader, FR_SECOND_DUMP);
     } else if (!fr_str_starts(line, "mem_") && !fr_str_starts(line, "desc:")) {
         return fr_reader_warn(m->reader, "skipped a line that is not massif's");
     }

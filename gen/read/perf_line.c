@@ -195,26 +195,15 @@ fr_perf_task fr_perf_task_of(fr_str task)
     return (fr_perf_task){.comm = fr_str_trim(task), .pid = -1, .tid = -1};
 }
 
-/* The balanced (...) that ends the text after a space. Paths hold spaces and brackets, so it is found from
- * the right. */
 static bool cut_dso(fr_str *text, fr_str *dso)
 {
-    if (!fr_str_ends(*text, ")"))
+    fr_split parts = fr_str_split_brackets(*text);
+    /* Without DSOs a symbol can end in " (1)" or " (.llvm.7)". */
+    if (!parts.found || fr_str_all(parts.after, fr_is_digit) || fr_str_starts(parts.after, ".llvm."))
         return false;
-    size_t depth = 0;
-    for (size_t at = text->size; at-- > 1;) {
-        depth += (size_t)(text->at[at] == ')') - (text->at[at] == '(');
-        if (depth > 0)
-            continue;
-        fr_str inside = between(text->at + at + 1, text->at + text->size - 1);
-        /* Without DSOs a symbol can end in " (1)" or " (.llvm.7)". */
-        if (text->at[at - 1] != ' ' || fr_str_all(inside, fr_is_digit) || fr_str_starts(inside, ".llvm."))
-            return false;
-        *dso = inside;
-        text->size = at;
-        return true;
-    }
-    return false;
+    *text = parts.before;
+    *dso = parts.after;
+    return true;
 }
 
 fr_str fr_perf_tail_frame(fr_str tail)
