@@ -18,6 +18,8 @@ enum {
     BATCHES_PER_JOB = 4,
     /* Enough for the parsers to go on while a thread that only commits is held up. */
     BATCHES_AHEAD = 24,
+    /* Waking that thread for each would cost the parser several percent. */
+    BATCHES_PER_WAKING = 4,
     /* The locks are held for microseconds, and sleeping costs more than that. */
     SPINS = 4000
 };
@@ -201,16 +203,18 @@ static void hand_in(pipeline *line, slot *done)
 {
     lock(&line->order);
     done->ready = true;
-    if (line->has_committer)
-        pthread_cond_broadcast(&line->advanced);
-    else
+    if (!line->has_committer)
         commit_what_is_ready(line);
+    else if ((done - line->slots) % BATCHES_PER_WAKING == 0)
+        pthread_cond_broadcast(&line->advanced);
     pthread_mutex_unlock(&line->order);
 }
 
 static slot *await_slot(pipeline *line, size_t number)
 {
     lock(&line->order);
+    if (line->has_committer && number >= line->committed + line->slot_count)
+        pthread_cond_broadcast(&line->advanced);
     while (number >= line->committed + line->slot_count)
         pthread_cond_wait(&line->advanced, &line->order);
     pthread_mutex_unlock(&line->order);

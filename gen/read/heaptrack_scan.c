@@ -84,6 +84,7 @@ static fr_status scan_first_line(fr_u32s *lines, fr_u32s *extras, fr_str *text, 
 
 #ifdef __x86_64__
 #define WITH_AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))
+#define WITH_AVX512 __attribute__((target("avx512bw,avx512vbmi,avx512vbmi2,popcnt")))
 
 enum { CHUNK_BYTES = 4096, STRIDE = 64, USUAL_LINES_PER_STRIDE = 9, GROUP = 8 };
 
@@ -103,12 +104,10 @@ WITH_AVX2 static inline uint64_t line_breaks(const char *at)
     return (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(load_vector(at), _mm256_set1_epi8('\n')));
 }
 
-/* Gives the number of whole lines. */
+/* Fills in all but the first, and gives the number of whole lines. */
 WITH_AVX2 static inline size_t find_lines(chunk *lines, const char *text, size_t size)
 {
     size_t count = 0;
-    lines->starts[0] = 0;
-    lines->words[0] = load_word(text);
     for (uint32_t offset = 0; offset + STRIDE <= size; offset += STRIDE) {
         uint64_t bits = line_breaks(text + offset) | line_breaks(text + offset + STRIDE / 2) << STRIDE / 2;
         size_t end = count + (size_t)__builtin_popcountll(bits);
@@ -126,8 +125,35 @@ WITH_AVX2 static inline size_t find_lines(chunk *lines, const char *text, size_t
         }
         count = end;
     }
-    for (size_t i = 1; i <= GROUP; i++)
-        lines->words[count + i] = lines->starts[count + i] = 0;
+    return count;
+}
+
+/* The same for a whole chunk, in a fifth of the instructions. */
+WITH_AVX512 static size_t find_lines_widely(chunk *lines, const char *text)
+{
+    const __m512i eight_of_each = _mm512_mullo_epi32(
+        _mm512_set_epi32(7, 7, 6, 6, 5, 5, 4, 4, 3, 3, 2, 2, 1, 1, 0, 0), _mm512_set1_epi8(1));
+    const __m512i within_word = _mm512_set1_epi64(0x0706050403020100);
+    const __m512i after =
+        _mm512_add_epi8(_mm512_slli_epi64(eight_of_each, 3), _mm512_set1_epi64(0x0807060504030201));
+    size_t count = 0;
+    for (uint32_t offset = 0; offset < CHUNK_BYTES; offset += STRIDE) {
+        __m512i here = _mm512_loadu_si512(text + offset);
+        __m512i beyond = _mm512_castsi128_si512(_mm_loadu_si128((const void *)(text + offset + STRIDE)));
+        uint64_t bits = _mm512_cmpeq_epi8_mask(here, _mm512_set1_epi8('\n'));
+        size_t end = count + (size_t)__builtin_popcountll(bits);
+        __m512i starts = _mm512_maskz_compress_epi8(bits, after);
+        /* Always two groups, since a loop's end would be mispredicted. */
+        for (size_t at = count; at < FR_MAX(end, count + 2 * GROUP); at += GROUP) {
+            __m512i places = _mm512_add_epi8(_mm512_permutexvar_epi8(eight_of_each, starts), within_word);
+            _mm512_storeu_si512(lines->words + at + 1, _mm512_permutex2var_epi8(here, places, beyond));
+            _mm256_storeu_si256((void *)(lines->starts + at + 1),
+                                _mm256_add_epi32(_mm256_cvtepu8_epi32(_mm512_castsi512_si128(starts)),
+                                                 _mm256_set1_epi32((int)offset)));
+            starts = _mm512_alignr_epi64(starts, starts, 1);
+        }
+        count = end;
+    }
     return count;
 }
 
@@ -204,7 +230,15 @@ WITH_AVX2 static void scan_chunk(fr_u32s *lines, fr_u32s *extras, fr_str *text)
 {
     chunk found;
     uint64_t others[CHUNK_BYTES / 64] = {0}; /* a bit for each line */
-    size_t count = find_lines(&found, text->at, FR_MIN(text->size - SLACK, CHUNK_BYTES));
+    size_t size = FR_MIN(text->size - SLACK, CHUNK_BYTES);
+    found.starts[0] = 0;
+    found.words[0] = load_word(text->at);
+    size_t count =
+        size == CHUNK_BYTES && __builtin_cpu_supports("avx512vbmi2") && __builtin_cpu_supports("avx512vbmi")
+            ? find_lines_widely(&found, text->at)
+            : find_lines(&found, text->at, size);
+    for (size_t i = 1; i <= GROUP; i++)
+        found.words[count + i] = found.starts[count + i] = 0;
     uint32_t *out = lines->at + lines->count;
     for (size_t i = 0; i < count; i += GROUP)
         ((uint8_t *)others)[i / GROUP] = (uint8_t)parse_group(out + i, &found, i);
@@ -213,18 +247,18 @@ WITH_AVX2 static void scan_chunk(fr_u32s *lines, fr_u32s *extras, fr_str *text)
         for (; bits; bits = _blsr_u64(bits)) {
             size_t i = first + _tzcnt_u64(bits);
             const char *line = text->at + found.starts[i];
-            size_t size = found.starts[i + 1] - found.starts[i];
-            if (parse_trace(&out[i], &extras->at[extras->count], line, size))
+            size_t length = found.starts[i + 1] - found.starts[i];
+            if (parse_trace(&out[i], &extras->at[extras->count], line, length))
                 extras->count++;
             else if (!scan_line(&out[i], extras, line))
-                out[i] = keep_text(extras, line, size);
+                out[i] = keep_text(extras, line, length);
         }
     }
     lines->count += count;
     *text = fr_str_skip(*text, found.starts[count]);
 }
 
-/* Stops at a long line, and short of the end. That rest keeps the plain way tested on every machine. */
+/* Stops at a long line, and short of the end. That rest keeps the plainer ways tested on every machine. */
 static fr_status scan_chunks(fr_u32s *lines, fr_u32s *extras, fr_str *text)
 {
     if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2"))
