@@ -1,39 +1,8 @@
 /* Matches the functions once, then compares each metric that both sides have. */
 #include "compare/study.h"
 
-#include "read/heap_options.h"
-
 /* Beside the chosen one. Each takes its own passes over the tree. */
 enum { MOST_OTHER_METRICS = 16 };
-
-/* A heap dump has no rows in some metrics when there is nothing to report, and that is a figure too. */
-static bool measures(const fr_profile *profile, const fr_capture *capture, const fr_metric *metric)
-{
-    static const char *const pairs[][2] = {{"heaptrack", "leaked"},       {"heaptrack", "temporary"},
-                                           {"heaptrack", "peak"},         {"heaptrack", "growth"},
-                                           {"massif", "growth"},          {"dhat", "leaked"},
-                                           {"jemalloc", "inuse_space"},   {"jemalloc", "inuse_objects"},
-                                           {"gperftools", "inuse_space"}, {"gperftools", "inuse_objects"}};
-    fr_str name = fr_profile_string(profile, metric->name);
-    if (fr_str_is(name, "growth") && capture->duration_ns < FR_SHORTEST_GROWTH_NS)
-        return false;
-    for (size_t i = 0; i < FR_LENGTH(pairs); i++) {
-        if (fr_str_is(fr_profile_string(profile, capture->format), pairs[i][0]) &&
-            fr_str_is(name, pairs[i][1]))
-            return true;
-    }
-    return false;
-}
-
-/* Go's heap profiles have both kinds, so one that allocated and holds nothing has measured that. */
-static void add_empty_pprof_runs(bool *has, const fr_profile *profile, const char *held,
-                                 const char *allocated)
-{
-    uint32_t empty = fr_profile_find_metric(profile, fr_str_of(held));
-    uint32_t sign = fr_profile_find_metric(profile, fr_str_of(allocated));
-    for (size_t run = 0; run < profile->runs.count && empty != FR_NONE && sign != FR_NONE; run++)
-        has[empty * profile->runs.count + run] |= has[sign * profile->runs.count + run];
-}
 
 /* *out tells, by metric and then by run, whether the run has the metric. */
 static fr_status find_metrics(bool **out, fr_ground *ground)
@@ -43,13 +12,10 @@ static fr_status find_metrics(bool **out, fr_ground *ground)
     FR_TRY(FR_ARENA_NEW(&ground->arena, *out, profile->metrics.count * runs));
     for (size_t i = 0; i < profile->rows.count; i++)
         (*out)[profile->rows.at[i].metric * runs + fr_row_run(profile, &profile->rows.at[i])] = true;
-    for (size_t i = 0; i < profile->captures.count; i++) {
-        const fr_capture *capture = &profile->captures.at[i];
+    for (size_t run = 0; run < runs; run++) {
         for (uint32_t metric = 0; metric < profile->metrics.count; metric++)
-            (*out)[metric * runs + capture->run] |= measures(profile, capture, &profile->metrics.at[metric]);
+            (*out)[metric * runs + run] |= fr_run_declares(&profile->runs.at[run], metric);
     }
-    add_empty_pprof_runs(*out, profile, "inuse_space", "alloc_space");
-    add_empty_pprof_runs(*out, profile, "inuse_objects", "alloc_objects");
     return FR_OK;
 }
 

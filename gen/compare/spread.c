@@ -87,10 +87,11 @@ static void add_span(run_cost *costs, const fr_study *study, fr_span span)
 
 /* The variance of a run's cost beyond counting noise. Steps between neighbouring slices show bursts, and
  * hardly show a trend such as warming up. */
-static double burst_variance(const fr_study *study, const fr_run_facts *run, const run_cost *own,
-                             fr_side side)
+static double burst_variance(const fr_study *study, size_t index, const run_cost *own)
 {
-    if (!study->sliced || run->total <= 0)
+    const fr_run_facts *run = &study->runs[index];
+    fr_side side = study->profile->runs.at[index].side;
+    if (!study->sliced || study->profile->runs.at[index].order_only || run->total <= 0)
         return 0;
     /* With a basis that keeps changes in load, a burst of everything is noise too. */
     fr_basis basis = study->diff->basis;
@@ -135,7 +136,7 @@ static side_spread spread_of(const fr_study *study, const run_cost *costs, fr_si
         out.lowest = FR_MIN(out.lowest, cost);
         out.highest = FR_MAX(out.highest, cost);
         out.between_runs += runs > 1 ? off * off / (runs * (runs - 1)) : 0;
-        out.bursts += burst_variance(study, run, &costs[i], side) * factor * factor;
+        out.bursts += burst_variance(study, i, &costs[i]) * factor * factor;
     }
     return out;
 }

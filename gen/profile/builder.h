@@ -23,6 +23,9 @@ static inline fr_status fr_over_limit(fr_profile *profile, const char *limit)
     return FR_OVER_LIMIT;
 }
 
+/* weights.c: follows the metrics into their final order. */
+void fr_renumber_declared(fr_profile *profile, const uint32_t *new_metric);
+
 /* timeline.c */
 fr_status fr_timeline_add(fr_profile *profile, uint32_t row, uint64_t time_ns, uint64_t count,
                           uint64_t value);

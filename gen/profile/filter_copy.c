@@ -177,6 +177,19 @@ static fr_status copy_heap(copying *job)
     return FR_OK;
 }
 
+static void copy_run_facts(copying *job)
+{
+    const fr_profile *from = job->from;
+    for (size_t i = 0; i < from->runs.count; i++) {
+        fr_run *run = &job->to->runs.at[job->runs[i]];
+        run->order_only = from->runs.at[i].order_only;
+        for (uint32_t metric = 0; metric < from->metrics.count; metric++) {
+            if (fr_run_declares(&from->runs.at[i], metric))
+                fr_run_declare(run, job->metrics[metric]);
+        }
+    }
+}
+
 static fr_status copy_context(copying *job)
 {
     const fr_profile *from = job->from;
@@ -188,6 +201,7 @@ static fr_status copy_context(copying *job)
                                metric->nature, metric->rank, metric->preferred};
         FR_TRY(fr_profile_add_metric(job->to, &job->metrics[i], &text));
     }
+    copy_run_facts(job);
     FR_TRY(fr_profile_add_context(job->to, from, job->runs));
     for (size_t i = 0; i < job->to->captures.count; i++) {
         uint64_t *duration_ns = &job->to->captures.at[i].duration_ns;

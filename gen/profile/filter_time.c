@@ -74,15 +74,11 @@ fr_status fr_filter_plan_time(fr_filter_plan *plan)
     FR_TRY(FR_ARENA_NEW(&plan->arena, plan->first_tick, from->runs.count));
     for (size_t run = 0; run < from->runs.count; run++)
         plan->first_tick[run] = UINT64_MAX;
-    /* Folded lines under --flamechart have an order and no times. */
-    bool timed = false;
-    for (size_t i = 0; i < from->captures.count; i++)
-        timed |= !fr_str_is(fr_profile_string(from, from->captures.at[i].format), "folded");
-    for (size_t i = timed ? from->timeline.count : 0; i-- > 0;)
+    for (size_t i = from->timeline.count; i-- > 0;)
         plan->first_tick[run_of(from, &from->timeline.at[i])] = from->timeline.at[i].tick;
     for (size_t i = 0; i < from->rows.count; i++) {
         uint32_t run = fr_row_run(from, &from->rows.at[i]);
-        if (plan->first_tick[run] == UINT64_MAX)
+        if (plan->first_tick[run] == UINT64_MAX || from->runs.at[run].order_only)
             return refuse_untimed(plan, run);
     }
     return FR_OK;

@@ -180,6 +180,7 @@ fr_status fr_order_records(fr_profile *profile, fr_arena *scratch, const uint32_
     RENUMBER(profile->heap, run, new_run);
     RENUMBER(profile->sizes, run, new_run);
     FR_TRY(SORT(&new_metric, profile->metrics, compare_metrics));
+    fr_renumber_declared(profile, new_metric);
     FR_TRY(SORT(&new_thread, profile->threads, compare_threads));
     renumbering work = {profile, new_node, new_thread, new_metric};
     FR_TRY(fr_parallel_for(profile->sizes.count > 0 ? jobs : 1, 2, order_half, &work));

@@ -2,7 +2,7 @@
 
 const char *const fr_section_names[FR_SECTION_COUNT] = {
     "strings",  "frames",   "tree",   "metrics",  "runs", "threads", "rows",
-    "captures", "messages", "labels", "timeline", "heap", "sizes"};
+    "captures", "messages", "labels", "timeline", "heap", "sizes",   "declared"};
 
 #define COLUMN(vec, field) FR_PACK_COLUMN(out, profile->vec.count, profile->vec.at[i].field)
 #define STEP_COLUMN(vec, field) \
@@ -115,6 +115,8 @@ static void pack_optional(fr_buffer *out, const fr_profile *profile, fr_section 
         COLUMN(timeline, row);
         COLUMN(timeline, count);
         COLUMN(timeline, value);
+        fr_buffer_varint(out, profile->runs.count);
+        COLUMN(runs, order_only);
     } else if (section == FR_SECTION_HEAP && profile->heap.count > 0) {
         fr_buffer_varint(out, profile->heap.count);
         COLUMN(heap, run);
@@ -131,12 +133,34 @@ static void pack_optional(fr_buffer *out, const fr_profile *profile, fr_section 
     }
 }
 
+static void pack_declared(fr_buffer *out, const fr_profile *profile)
+{
+    enum { COUNTING, RUNS, METRICS };
+    size_t count = 0;
+    for (int pass = COUNTING; pass <= METRICS; pass++) {
+        for (uint32_t run = 0; run < profile->runs.count; run++) {
+            for (uint32_t metric = 0; metric < profile->metrics.count; metric++) {
+                if (!fr_run_declares(&profile->runs.at[run], metric))
+                    continue;
+                if (pass == COUNTING)
+                    count++;
+                else
+                    fr_buffer_varint(out, pass == RUNS ? run : metric);
+            }
+        }
+        if (pass == COUNTING && count > 0)
+            fr_buffer_varint(out, count);
+    }
+}
+
 fr_status fr_pack_section(fr_buffer *out, const fr_profile *profile, fr_section section)
 {
     if (section == FR_SECTION_STRINGS)
         fr_pack_strings(out, profile->strings.list.at, profile->strings.list.count);
     if (section == FR_SECTION_TREE)
         FR_TRY(pack_tree(out, profile));
+    if (section == FR_SECTION_DECLARED)
+        pack_declared(out, profile);
     pack_stacks(out, profile, section);
     pack_context(out, profile, section);
     pack_optional(out, profile, section);

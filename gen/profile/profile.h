@@ -5,6 +5,7 @@
  * No metric's total passes 64 bits, so sums of rows need no check. */
 #pragma once
 
+#include "base/limits.h"
 #include "base/strings.h"
 #include "symbols/frame.h"
 
@@ -37,6 +38,9 @@ typedef enum { FR_SIDE_HEAD, FR_SIDE_BASE } fr_side;
 
 typedef struct {
     fr_side side;
+    bool order_only; /* its ticks on the timeline give an order, and are no times */
+    /* A bit for each metric that it measured even if it has no rows there, as with a run without leaks. */
+    uint64_t declared[FR_MAX_METRICS / 64];
 } fr_run;
 
 typedef struct {
@@ -140,6 +144,16 @@ static inline uint32_t fr_row_run(const fr_profile *profile, const fr_row *row)
 static inline fr_side fr_row_side(const fr_profile *profile, const fr_row *row)
 {
     return profile->runs.at[fr_row_run(profile, row)].side;
+}
+
+static inline bool fr_run_declares(const fr_run *run, uint32_t metric)
+{
+    return run->declared[metric / 64] >> metric % 64 & 1;
+}
+
+static inline void fr_run_declare(fr_run *run, uint32_t metric)
+{
+    run->declared[metric / 64] |= (uint64_t)1 << metric % 64;
 }
 
 fr_frame_text fr_profile_frame(const fr_profile *profile, uint32_t frame);

@@ -21,6 +21,7 @@ typedef enum {
     FR_SECTION_TIMELINE,
     FR_SECTION_HEAP,
     FR_SECTION_SIZES,
+    FR_SECTION_DECLARED,
     FR_SECTION_COUNT,
     FR_FIRST_OPTIONAL_SECTION = FR_SECTION_TIMELINE
 } fr_section;
@@ -55,3 +56,7 @@ typedef struct {
 
 /* Adds the sections' content to a profile that is being built. Trusts none of it. */
 fr_status fr_unpack(fr_profile *profile, const fr_str sections[FR_SECTION_COUNT], fr_unpacking *where);
+
+/* unpack_older.c, for a report whose captures are the profile's from `first_capture` on. */
+void fr_infer_declared(fr_profile *profile, size_t first_capture, const fr_u32s *its_metrics);
+void fr_infer_order_only(fr_profile *profile, size_t first_capture);

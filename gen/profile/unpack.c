@@ -21,6 +21,7 @@ typedef struct {
     uint8_t *file_uses; /* for each string: whether it names a KEPT capture, a DROPPED one, or both */
     uint64_t text_bytes;
     uint32_t last_text;
+    size_t first_capture; /* the profile's first from this report */
 } unpacker;
 
 static fr_str text_field(unpacker *u, fr_table *table)
@@ -223,6 +224,21 @@ static fr_status add_sample(unpacker *u, const fr_sample *sample)
     return sample->thread == FR_NONE ? FR_OK : fr_profile_add_sample(u->profile, sample);
 }
 
+static fr_status unpack_order_only(unpacker *u, fr_str bytes)
+{
+    if (bytes.size == 0) {
+        fr_infer_order_only(u->profile, u->first_capture);
+        return FR_OK;
+    }
+    fr_table table = fr_table_open(&bytes, 1);
+    table.faulty |= table.count != u->runs.count;
+    for (size_t i = 0; fr_table_next(&table); i++) {
+        if (fr_table_number(&table, 1) && u->runs.at[i] != FR_NONE)
+            u->profile->runs.at[u->runs.at[i]].order_only = true;
+    }
+    return fr_table_status(&table);
+}
+
 static fr_status unpack_timeline(unpacker *u, fr_str bytes)
 {
     uint64_t shift = 0;
@@ -243,7 +259,7 @@ static fr_status unpack_timeline(unpacker *u, fr_str bytes)
         row->value.digits -= moment.value.digits;
         FR_TRY(add_sample(u, &moment));
     }
-    return fr_table_status(&table);
+    return fr_table_status(&table) ?: unpack_order_only(u, bytes);
 }
 
 static fr_status unpack_heap(unpacker *u, fr_str bytes)
@@ -275,17 +291,31 @@ static fr_status unpack_sizes(unpacker *u, fr_str bytes)
     return fr_table_status(&table);
 }
 
+static fr_status unpack_declared(unpacker *u, fr_str bytes)
+{
+    fr_table table = fr_table_open(&bytes, 2);
+    while (fr_table_next(&table)) {
+        uint32_t run = mapped_field(&table, &u->runs);
+        uint32_t metric = mapped_field(&table, &u->metrics);
+        if (run != FR_NONE && !table.faulty)
+            fr_run_declare(&u->profile->runs.at[run], metric);
+    }
+    return fr_table_status(&table);
+}
+
 static fr_status unpack(unpacker *u, const fr_str sections[FR_SECTION_COUNT])
 {
     static fr_status (*const steps[FR_SECTION_COUNT])(unpacker *, fr_str) = {
         unpack_strings,  unpack_frames, unpack_tree,     unpack_metrics,  unpack_runs,
         unpack_threads,  unpack_rows,   unpack_captures, unpack_messages, unpack_labels,
-        unpack_timeline, unpack_heap,   unpack_sizes};
+        unpack_timeline, unpack_heap,   unpack_sizes,    unpack_declared};
     for (size_t section = 0; section < FR_SECTION_COUNT; section++) {
         u->where->fault = fr_section_names[section];
         if (section < FR_FIRST_OPTIONAL_SECTION || sections[section].size > 0)
             FR_TRY(steps[section](u, sections[section]));
     }
+    if (sections[FR_SECTION_DECLARED].size == 0)
+        fr_infer_declared(u->profile, u->first_capture, &u->metrics);
     for (size_t i = 0; i < u->rows.count; i++)
         FR_TRY(add_sample(u, &u->rows.at[i]));
     return FR_OK;
@@ -293,7 +323,7 @@ static fr_status unpack(unpacker *u, const fr_str sections[FR_SECTION_COUNT])
 
 fr_status fr_unpack(fr_profile *profile, const fr_str sections[FR_SECTION_COUNT], fr_unpacking *where)
 {
-    unpacker u = {.profile = profile, .where = where};
+    unpacker u = {.profile = profile, .where = where, .first_capture = profile->captures.count};
     fr_status status = unpack(&u, sections);
     void *lists[] = {u.strings.at, u.frames.at,  u.nodes.at, u.metrics.at, u.scales.at,
                      u.runs.at,    u.threads.at, u.stack.at, u.rows.at};

@@ -34,6 +34,19 @@ static uint64_t round_weight(uint64_t value, uint64_t divisor)
     return FR_MAX(fr_divide_rounding(value, divisor), value > 0);
 }
 
+void fr_renumber_declared(fr_profile *profile, const uint32_t *new_metric)
+{
+    for (size_t i = 0; i < profile->runs.count; i++) {
+        fr_run *run = &profile->runs.at[i];
+        fr_run old = *run;
+        memset(run->declared, 0, sizeof run->declared);
+        for (uint32_t metric = 0; metric < profile->metrics.count; metric++) {
+            if (fr_run_declares(&old, metric))
+                fr_run_declare(run, new_metric[metric]);
+        }
+    }
+}
+
 /* Moves the decimal point by one place. Moments round down, so that they never outweigh their row. */
 static void shift_point(fr_profile *profile, uint32_t id, bool finer)
 {

@@ -172,6 +172,8 @@ static fr_status add_line(folded_reader *folded, uint32_t thread, uint32_t calle
         caller,         thread,
         folded->metric, folded->dialect.line_is_sample,
         value,          reader->options->line_order ? reader->profile->samples_added * LINE_NS : FR_NO_TIME};
+    if (reader->options->line_order)
+        reader->profile->runs.at[reader->profile->threads.at[thread].run].order_only = true;
     if (leaf != NO_FRAME)
         FR_TRY(fr_profile_add_node(reader->profile, &sample.node, caller, leaf));
     return fr_profile_add_sample(reader->profile, &sample);
@@ -233,9 +235,12 @@ static fr_status read_lines(folded_reader *folded)
 
     uint32_t base_thread = FR_NONE;
     reader->had_two_sides = true;
-    if (reader->base_run != FR_NONE)
+    if (reader->base_run != FR_NONE) {
+        fr_run_declare(&reader->profile->runs.at[reader->run], folded->metric);
+        fr_run_declare(&reader->profile->runs.at[reader->base_run], folded->metric);
         FR_TRY(fr_profile_add_thread(reader->profile, &base_thread, reader->base_run, FR_NO_ID, FR_NO_ID,
                                      FR_STR("")));
+    }
     return decide(folded, true, base_thread);
 }
 

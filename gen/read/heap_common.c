@@ -27,7 +27,7 @@ fr_status fr_heap_declare(fr_heap_sink *sink, fr_heap_metric metric)
         {"peak", "bytes"},        {"leaked", "bytes"},    {"growth", "bytes/minute"}};
     fr_metric_text text = {fr_str_of(texts[metric][0]), fr_str_of(texts[metric][1]), FR_EXACT, metric,
                            metric == FR_HEAP_PEAK};
-    return fr_profile_add_metric(sink->reader->profile, &sink->metrics[metric], &text);
+    return fr_reader_declare_metric(sink->reader, &sink->metrics[metric], &text);
 }
 
 fr_status fr_heap_add_cost(fr_heap_sink *sink, uint32_t node, fr_heap_metric metric, uint64_t value)

@@ -19,7 +19,7 @@ static fr_status declare_metrics(adder *a, bool with_allocated)
     for (uint32_t i = with_allocated ? ALLOC_OBJECTS : INUSE_OBJECTS; i < METRIC_COUNT; i++) {
         fr_metric_text text = {fr_str_of(names[i]), fr_str_of(i % 2 ? "bytes" : "count"),
                                a->dump->rate > 1 ? FR_SAMPLED : FR_EXACT, i, i == INUSE_SPACE};
-        FR_TRY(fr_profile_add_metric(a->dump->reader->profile, &a->metrics[i], &text));
+        FR_TRY(fr_reader_declare_metric(a->dump->reader, &a->metrics[i], &text));
     }
     return FR_OK;
 }

@@ -11,6 +11,9 @@
 
 #include <math.h>
 
+/* A shorter one has no metric `growth`. */
+enum { SHORTEST_DUMP_NS = 1000 * 1000 * 1000 };
+
 enum {
     PARTS = 20,
     WARM_UP_PARTS = 4,
@@ -173,7 +176,7 @@ static fr_status analyse(analysis *a)
 static bool can_tell(const fr_heap_history *history)
 {
     size_t marks = history->times.count;
-    return !history->clock && marks >= MIN_MARKS && history->times.at[marks - 1] >= FR_SHORTEST_GROWTH_NS;
+    return !history->clock && marks >= MIN_MARKS && history->times.at[marks - 1] >= SHORTEST_DUMP_NS;
 }
 
 fr_status fr_history_find_growth(const fr_heap_history *history, fr_heap_stacks *stacks)

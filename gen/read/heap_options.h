@@ -3,9 +3,6 @@
 
 #include "profile/profile.h"
 
-/* A shorter dump has no metric `growth`. */
-enum { FR_SHORTEST_GROWTH_NS = 1000 * 1000 * 1000 };
-
 /* Zeroed, these are the defaults. */
 typedef struct {
     fr_texts binaries;             /* files or directories */

@@ -203,6 +203,21 @@ static fr_status add_metrics(pprof_reader *pprof)
     return FR_OK;
 }
 
+/* Zeros in other columns may be something that was not recorded, or only on the other side of a diff. */
+static void declare_metrics(const pprof_reader *pprof)
+{
+    const fr_reader *reader = pprof->file.reader;
+    for (size_t i = 0; i < pprof->file.sample_types.count; i++) {
+        const fr_pprof_column *column = &pprof->columns[i];
+        bool exact = column->text.nature == FR_EXACT && !reader->had_two_sides;
+        if (column->has_negatives || !(column->of_heap || exact))
+            continue;
+        fr_run_declare(&reader->profile->runs.at[reader->run], column->metric);
+        if (reader->had_two_sides && reader->base_run != FR_NONE)
+            fr_run_declare(&reader->profile->runs.at[reader->base_run], column->metric);
+    }
+}
+
 static fr_status read_profile(pprof_reader *pprof)
 {
     FR_TRY(fr_pprof_load(&pprof->file));
@@ -213,7 +228,9 @@ static fr_status read_profile(pprof_reader *pprof)
         FR_TRY(fr_reader_advise(pprof->file.reader, "most locations have only an address; name them with "
                                                     "\"pprof -proto PROGRAM FILE > named.pb.gz\""));
     pprof->file.reader->capture.duration_ns = pprof->file.duration_ns;
-    return for_each_sample(pprof, add_sample);
+    FR_TRY(for_each_sample(pprof, add_sample));
+    declare_metrics(pprof);
+    return FR_OK;
 }
 
 static fr_status read_pprof(fr_reader *reader)

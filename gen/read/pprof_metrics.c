@@ -72,9 +72,10 @@ static void choose_count_rule(const fr_pprof *file, fr_pprof_column *columns, si
         counts++;
     bool is_time = fr_str_ends(column->text.unit, "seconds");
 
+    column->of_heap = starts_heap_pair(columns, count, pair);
     if (is_marked_exact(file, column->text.name)) {
         column->text.nature = FR_EXACT;
-    } else if (starts_heap_pair(columns, count, pair) && fr_str_is(file->period_type, "space")) {
+    } else if (column->of_heap && fr_str_is(file->period_type, "space")) {
         column->partner = pair;
         column->rule = file->period > 0 ? FR_COUNT_OF_HEAP : FR_COUNT_UNKNOWN;
         column->text.nature = file->period == 1 ? FR_EXACT : FR_SAMPLED;

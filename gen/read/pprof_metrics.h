@@ -17,7 +17,7 @@ typedef struct {
     uint32_t scale;
     fr_count_rule rule;
     size_t partner;
-    bool has_negatives;
+    bool of_heap, has_negatives;
 } fr_pprof_column;
 
 /* *out gets an entry for each sample type, from the reader's arena. The metrics are not yet added. */

@@ -125,6 +125,13 @@ fr_status fr_reader_set_host(fr_reader *reader, fr_str host)
                : FR_OK;
 }
 
+fr_status fr_reader_declare_metric(fr_reader *reader, uint32_t *id, const fr_metric_text *metric)
+{
+    FR_TRY(fr_profile_add_metric(reader->profile, id, metric));
+    fr_run_declare(&reader->profile->runs.at[reader->run], *id);
+    return FR_OK;
+}
+
 fr_status fr_reader_only_thread(fr_reader *reader, uint32_t *thread)
 {
     return fr_profile_add_thread(reader->profile, thread, reader->run, FR_NO_ID, FR_NO_ID, FR_STR(""));

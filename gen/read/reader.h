@@ -77,6 +77,8 @@ fr_status fr_reader_cut_short(fr_reader *reader, const char *message);
 /* These keep only what the options allow. */
 fr_status fr_reader_set_command(fr_reader *reader, fr_str command_line);
 fr_status fr_reader_set_host(fr_reader *reader, fr_str host);
+/* Adds a metric in which no samples mean 0, and not that it was never measured. */
+fr_status fr_reader_declare_metric(fr_reader *reader, uint32_t *id, const fr_metric_text *metric);
 /* The thread for a capture that has none. */
 fr_status fr_reader_only_thread(fr_reader *reader, uint32_t *thread);
 

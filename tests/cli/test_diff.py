@@ -168,6 +168,10 @@ class Bases(DiffTest):
         self.assert_found(self.diff(server(1, 19000), server(2, 38000), "--basis", "rate"), "unchanged")
         self.assertEqual(self.diff(server(1, 19000), server(3, 17000), "--basis", "rate")["verdict"], "regression")
 
+    def test_the_order_of_folded_lines_is_no_burst(self):
+        args = self.sides({"main;a": 200}, {"main;a": 900})
+        self.assertEqual(self.json(*args, "--flamechart")["findings"], self.json(*args)["findings"])
+
     def test_rate_needs_durations(self):
         self.assertIn("--per", self.refused(*self.sides({}, {}), "--basis", "rate"))
 

@@ -1,7 +1,9 @@
 """Sides that differ in what they measured, or in how much of it."""
 
+import base64
 import gzip
 import json
+import re
 
 from support import DATA, CommandTest
 
@@ -16,6 +18,12 @@ def dump(**held):
         symbol = "" if name == "unknown" else f" {number + 3:x}"
         lines += [f"s {name}", f"i {0x1001 + number:x} 1{symbol}", f"t {number + 2:x} 1", f"a {size:x} {number + 2:x}", f"+ {number:x}"]
     return "\n".join([*lines, "c a", "# strings: 0", "# ips: 0", ""])
+
+
+def without_section(html, name):
+    """Renames it to one that every reader skips."""
+    (text,) = re.findall(r'id="profile">([^<]*)', html)
+    return html.replace(text, base64.b64encode(base64.b64decode(text).replace(name, name.upper())).decode())
 
 
 class Sides(CommandTest):
@@ -39,6 +47,20 @@ class Sides(CommandTest):
         steps = "".join(f"+ 0\nc {step * 100:x}\n" for step in range(1, 40))
         long = self.write("long", dump(a=4096).replace("c a\n", steps))
         self.assertIn("not on both sides", self.refused("diff", long, FINISHED, "--metric", "growth"))
+
+    def test_growth_that_had_too_few_clock_readings_is_not_zero(self):
+        steps = "".join(f"+ 0\nc {step * 100:x}\n" for step in range(1, 40))
+        sides = self.write("often", dump(a=4096).replace("c a\n", steps)), self.write("once", dump(a=4096).replace("c a", "c f3c"))
+        self.assertIn("not on both sides", self.refused("diff", *sides, "--metric", "growth"))
+
+    def test_no_leak_is_a_figure_in_every_stored_form(self):
+        self.write("base", dump(a=8))
+        self.write("fixed", dump(a=8).replace("c a", "- 0\nc a"))
+        self.run_program("fixed", "--hide", "x", "-o", "fixed.html", "-o", "fixed.pb.gz")
+        self.write("older.html", without_section((self.dir / "fixed.html").read_text(), b"declared"))
+        for head in "fixed", "fixed.html", "older.html", "fixed.pb.gz":
+            with self.subTest(head):
+                self.assertEqual(self.json("diff", "base", head, "--metric", "leaked")["verdict"], "improvement")
 
     def test_a_cut_on_one_side_is_said(self):
         text = gzip.decompress((DATA / "heaptrack" / "cpp.gz").read_bytes())

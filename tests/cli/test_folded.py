@@ -61,6 +61,12 @@ class Lines(CommandTest):
     def test_the_order_of_lines_is_no_time(self):
         self.refused("--time", "..2us", stdin=self.text("--flamechart", stdin=TEXT))
 
+    def test_the_order_of_lines_is_no_time_beside_a_timed_run(self):
+        runs = "--repeats", self.write("lines", TEXT), self.write("timed", "app 7 1.000000: 1 cycles:\n\t1 main (/app)\n\n")
+        self.assertIn("lines: --time needs", self.refused(*runs, "--flamechart", "--time", "..2us"))
+        self.run_program(*runs, "--flamechart", "--hide", "x", "-o", "r.html")
+        self.assertIn("lines: --time needs", self.refused("r.html", "--time", "..2us"))
+
     def test_gprofiler(self):
         header = {"containers": ["web"], "application_metadata_enabled": True,
                   "metadata": {"hostname": "db7.corp"}, "start_time": "2025-01-01T00:00:00", "end_time": "2025-01-01T00:01:00.5"}
