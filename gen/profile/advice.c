@@ -20,11 +20,9 @@ static bool is_process(const fr_profile *profile, uint32_t node)
     return node == 0 || profile->frames.at[profile->nodes.at[node].frame].kind == FR_KIND_PROCESS;
 }
 
-/* V8's interpreter runs every function in this one frame, unless it is told to give each its own. */
-static bool is_v8_interpreter(const fr_profile *profile, uint32_t node)
+static uint32_t flags_of(const fr_profile *profile, uint32_t node)
 {
-    return node != 0 && fr_str_is(profile->functions.at[fr_node_function(profile, node)].name,
-                                  "Builtins_InterpreterEntryTrampoline");
+    return node ? profile->functions.at[fr_node_function(profile, node)].flags : 0;
 }
 
 static tally tally_rows(const fr_profile *profile, uint32_t metric)
@@ -35,12 +33,13 @@ static tally tally_rows(const fr_profile *profile, uint32_t metric)
         if (row->metric != metric || row->idle)
             continue;
         double value = (double)row->value;
-        uint32_t flags = row->node ? profile->functions.at[fr_node_function(profile, row->node)].flags : 0;
+        uint32_t flags = flags_of(profile, row->node);
+        uint32_t caller = profile->nodes.at[row->node].parent;
         sums.total += value;
         sums.samples += (double)row->count;
         sums.counted &= row->count > 0;
-        sums.chainless += is_process(profile, profile->nodes.at[row->node].parent) ? value : 0;
-        sums.interpreted += is_v8_interpreter(profile, profile->nodes.at[row->node].parent) ? value : 0;
+        sums.chainless += is_process(profile, caller) ? value : 0;
+        sums.interpreted += flags_of(profile, caller) & FR_FUNCTION_V8_INTERPRETER ? value : 0;
         sums.unknown += flags & FR_FUNCTION_UNRESOLVED ? value : 0;
         sums.jit_gaps += flags & FR_FUNCTION_JIT_GAP ? value : 0;
     }

@@ -213,6 +213,8 @@ void fr_classify_code(fr_function *function, fr_str name, fr_str module_path)
     bool standard = FR_MATCHES(path, standard_names) || FR_MATCHES(function->file, standard_files);
     if (standard || FR_MATCHES(name, allocators) || fr_str_starts(function->module, "libstdc++"))
         function->flags |= FR_FUNCTION_WRAPPER;
+    if (fr_str_is(name, "Builtins_InterpreterEntryTrampoline"))
+        function->flags |= FR_FUNCTION_V8_INTERPRETER;
     if (fr_str_is(name, "Interpreter"))
         function->kind = FR_KIND_INTERPRETED;
     set_category(function, category_of(function, name, path, module_path, standard));

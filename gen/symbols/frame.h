@@ -50,7 +50,10 @@ enum {
     FR_FUNCTION_IDLE_LOOP = 8,
     FR_FUNCTION_IDLE_LEAF = 16,
     FR_FUNCTION_INTERRUPT = 32,
-    FR_FUNCTION_JIT_GAP = 64 /* unresolved, in memory where a JIT's map would have named it */
+    FR_FUNCTION_JIT_GAP = 64, /* unresolved, in memory where a JIT's map would have named it */
+    /* V8's interpreter runs every function in this one frame, unless it is told to give each its own. */
+    FR_FUNCTION_V8_INTERPRETER = 128,
+    FR_FUNCTION_FOCUSED = 256 /* --focus chose it just now */
 };
 
 /* A reader sets `kind` only where the capture says so (inlined, process, a kernel address); the rest is
