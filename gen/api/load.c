@@ -21,8 +21,11 @@ static fr_status start_run(fr_job *job, fr_role role, fr_reader *reader)
     if (job->roles == 0)
         FR_TRY(fr_filter_check(&job->options.filter, &job->error));
     job->roles = roles;
-    *reader = (fr_reader){
-        .profile = profile, .options = &job->options.read, .error = &job->error, .base_run = FR_NONE};
+    *reader = (fr_reader){.profile = profile,
+                          .options = &job->options.read,
+                          .error = &job->error,
+                          .base_run = FR_NONE,
+                          .is_compared = role != FR_SINGLE};
     if (role == FR_BOTH)
         FR_TRY(fr_profile_add_run(profile, &reader->base_run, FR_SIDE_BASE));
     if (role == FR_SINGLE && !job->options.repeats && profile->runs.count > 0)

@@ -112,16 +112,20 @@ static void leave_libraries(trail *at)
             return;
         go_up(&above);
     }
-    if (is_own_code(at->study, above.function) &&
-        fr_larger(at->study->functions[above.function].total) <
-            0.9 * at->study->total[FR_SIDE_BASE] + fmax(at->delta, 0))
+    bool is_whole_program =
+        !at->study->ground->has_empty_side && fr_larger(at->study->functions[above.function].total) >=
+                                                  0.9 * at->study->total[FR_SIDE_BASE] + fmax(at->delta, 0);
+    if (is_own_code(at->study, above.function) && !is_whole_program)
         *at = above;
 }
 
+/* Callers only seem new if the other side is empty, or if --focus dropped their other stacks. */
 static void leave_new_code(trail *at)
 {
     const fr_study *study = at->study;
-    for (int step = 0; step < MOST_STEPS; step++) {
+    if (study->ground->has_empty_side)
+        return;
+    for (int step = 0; step < MOST_STEPS && !fr_is_focused(study, at->function); step++) {
         uint32_t caller = study->graph->caller[at->call];
         if (!fr_is_one_sided(study, caller) || !is_own_code(study, caller) || !caller_shows_it(at, 0.5))
             return;
@@ -192,9 +196,12 @@ fr_status fr_blame(fr_finding *finding, fr_study *study, const fr_suspect *suspe
         bool self = suspect->scope == FR_SCOPE_POOL;
         go_to(&at, self ? pool_culprit(study, suspect) : suspect->id, self);
     }
-    descend(&at);
+    bool asked_for = study->ground->has_empty_side && fr_is_focused(study, at.function);
+    if (!asked_for)
+        descend(&at);
     uint32_t deepest = at.function;
-    leave_libraries(&at);
+    if (!asked_for)
+        leave_libraries(&at);
     if (at.function == deepest && changed_under_one_caller(&at) && caller_shows_it(&at, 0.5) &&
         is_own_code(study, graph->caller[at.call]))
         go_up(&at);

@@ -107,8 +107,12 @@ static fr_status prepare(fr_ground *ground)
     FR_TRY(FR_ARENA_NEW(&comparison->arena, ground->marks, profile->rows.count));
     FR_TRY(FR_ARENA_NEW(&ground->arena, ground->before, profile->nodes.count + 1));
     FR_TRY(FR_ARENA_NEW(&ground->arena, ground->side_of, profile->threads.count));
-    for (size_t i = 0; i < profile->threads.count; i++)
+    bool has_rows[2] = {false, false}; /* every thread has some */
+    for (size_t i = 0; i < profile->threads.count; i++) {
         ground->side_of[i] = (uint8_t)profile->runs.at[profile->threads.at[i].run].side;
+        has_rows[ground->side_of[i]] = true;
+    }
+    ground->has_empty_side = !has_rows[FR_SIDE_BASE] || !has_rows[FR_SIDE_HEAD];
     FR_TRY(FR_ARENA_NEW(&ground->arena, ground->first_row, profile->nodes.count + 1));
     for (uint32_t node = 0, row = 0; node <= profile->nodes.count; node++) {
         while (row < profile->rows.count && profile->rows.at[row].node < node)

@@ -102,6 +102,11 @@ double fr_gate_value(const fr_study *study)
     return threshold_value(study, study->ground->options->fail_over, INFINITY);
 }
 
+bool fr_is_over_gate(const fr_study *study, double change)
+{
+    return change > fr_gate_value(study) * (1 + 1e-9);
+}
+
 /* By default a gate can see all that it is asked to stop. */
 static double find_min_effect(const fr_study *study)
 {
@@ -185,13 +190,23 @@ double fr_inlining_variance(const fr_study *study, uint32_t function)
     return pow(study->spread * fmin(inlinable, most), 2);
 }
 
+/* Sums of equal figures can differ in their last bits. */
+static double rounding_of(fr_pair cost)
+{
+    return 1e-12 * fr_larger(cost);
+}
+
+bool fr_is_beyond_noise(const fr_study *study, fr_pair cost, double variance)
+{
+    double size = fabs(fr_delta(cost));
+    return size > rounding_of(cost) && size + rounding_of(cost) >= study->noise_floor &&
+           size * size >= study->threshold * study->threshold * variance;
+}
+
 bool fr_is_significant(const fr_study *study, fr_pair cost, double variance)
 {
-    /* Sums of equal figures can differ in their last bits. */
-    double rounding = 1e-12 * fr_larger(cost);
-    double size = fabs(fr_delta(cost));
-    return size > rounding && size + rounding >= fmax(study->min_effect, study->noise_floor) &&
-           size * size >= study->threshold * study->threshold * variance;
+    return fabs(fr_delta(cost)) + rounding_of(cost) >= study->min_effect &&
+           fr_is_beyond_noise(study, cost, variance);
 }
 
 double fr_detectable_growth(const fr_study *study, double cost)

@@ -50,6 +50,16 @@ static void one_side_cut(fr_buffer *out, const fr_study *study)
                          cut[FR_SIDE_HEAD] ? "head" : "base");
 }
 
+static void nothing_to_scale_by(fr_buffer *out, const fr_study *study)
+{
+    if (study->ground->has_empty_side && study->diff->basis == FR_BASIS_SCALED && !fr_lacks_work(study))
+        fr_buffer_printf(
+            out,
+            "Nothing is left of %s, so head was not rescaled. A much shorter capture can also miss "
+            "what the other one shows.",
+            study->total[FR_SIDE_BASE] > 0 ? "head" : "base");
+}
+
 static void add_unresolved(fr_buffer *out, const fr_study *study)
 {
     const fr_side_facts *base = &study->diff->sides[FR_SIDE_BASE];
@@ -123,7 +133,7 @@ static bool found_whole_program(const fr_diff *diff)
 static void even_change(fr_buffer *out, const fr_study *study)
 {
     const fr_diff *diff = study->diff;
-    if (fabs(study->speed - 1) < 0.02 && !found_whole_program(diff))
+    if (study->ground->has_empty_side || (fabs(study->speed - 1) < 0.02 && !found_whole_program(diff)))
         return;
     fr_buffer_printf(out, "Most functions cost %s %s in head. ",
                      fr_figure_percent(fabs(study->speed - 1)).text, study->speed > 1 ? "more" : "less");
@@ -167,10 +177,9 @@ static void add_samples(fr_buffer *out, const fr_side_facts *side)
 /* Counting noise falls with the square root of the samples. */
 static void sensitivity(fr_buffer *out, const fr_study *study)
 {
-    if (fr_lacks_work(study))
-        return;
     const fr_diff *diff = study->diff;
-    if (study->exact || !(diff->detectable > 0) || study->symbols_lost)
+    if (study->exact || !(diff->detectable > 0) || study->symbols_lost || fr_lacks_work(study) ||
+        study->ground->has_empty_side)
         return;
     fr_buffer_text(out, "With ");
     add_samples(out, &diff->sides[FR_SIDE_BASE]);
@@ -248,8 +257,9 @@ static fr_status add_remarks(fr_study *study, remark_fn *const *writers, size_t 
 
 fr_status fr_word_remarks(fr_study *study)
 {
-    static remark_fn *const cautions[] = {gate_is_open, symbols_lost,    different_programs, runs_left_out,
-                                          one_side_cut, load_may_differ, near_miss};
+    static remark_fn *const cautions[] = {gate_is_open,    symbols_lost, different_programs,
+                                          runs_left_out,   one_side_cut, nothing_to_scale_by,
+                                          load_may_differ, near_miss};
     static remark_fn *const notes[] = {total_change, basis_used, sensitivity, passed_over,
                                        periods,      unresolved, interrupts};
     FR_TRY(add_remarks(study, cautions, FR_LENGTH(cautions)));

@@ -4,13 +4,7 @@
 #include "base/sort.h"
 #include "compare/study.h"
 
-enum {
-    MOST_FINDINGS = 100,
-    MOST_ROUNDS = 12,
-
-    VISITS_PER_NODE = 16,
-    LEAST_VISITS = 1 << 22
-};
+enum { MOST_FINDINGS = 100, MOST_ROUNDS = 12, VISITS_PER_NODE = 16, LEAST_VISITS = 1 << 22 };
 static const double INTERVAL_DEVIATIONS = 1.96; /* 95% */
 
 typedef struct {
@@ -48,10 +42,14 @@ static fr_status list_suspects(searcher *self)
         if (pool != graph->root)
             FR_TRY(consider(self, FR_SCOPE_POOL, pool, self->pools[pool]));
     }
-    for (uint32_t function = 0; function < graph->root; function++)
-        FR_TRY(consider(self, FR_SCOPE_FUNCTION, function, study->functions[function].total));
+    /* Against an empty side all callers changed in step, and the outermost would take the blame. */
+    bool callers_tell = !study->ground->has_empty_side;
+    for (uint32_t function = 0; function < graph->root; function++) {
+        if (callers_tell || fr_is_focused(study, function))
+            FR_TRY(consider(self, FR_SCOPE_FUNCTION, function, study->functions[function].total));
+    }
     /* If the callee as a whole did not follow, it only has another caller now. */
-    for (uint32_t call = 1; call < graph->call_count; call++) {
+    for (uint32_t call = 1; call < graph->call_count && callers_tell; call++) {
         double delta = fr_delta(study->calls[call].total);
         if (delta != 0 && fr_delta(study->functions[graph->callee[call]].total) / delta >= 0.5)
             FR_TRY(consider(self, FR_SCOPE_CALL, call, study->calls[call].total));
@@ -196,7 +194,6 @@ static fr_status try_suspect(searcher *self, const fr_suspect *suspect, bool *fo
 static fr_status search_round(searcher *self, bool *found)
 {
     fr_study *study = self->study;
-
     uint32_t *order = NULL;
     FR_TRY(list_suspects(self));
     if (self->suspects.count == 0)
@@ -211,21 +208,35 @@ static fr_status search_round(searcher *self, bool *found)
     return *found ? fr_tally_costs(study) : FR_OK;
 }
 
+/* An exact change that is too small to report still counts for the gate. So it is reported if it decides. */
+static bool decides_gate(const fr_study *study, const fr_measure *rest)
+{
+    double found = 0;
+    for (size_t i = 0; i < study->diff->findings.count; i++)
+        found += study->diff->findings.at[i].delta;
+    double delta = fr_delta(rest->cost);
+    return fr_is_over_gate(study, found) != fr_is_over_gate(study, found + delta) &&
+           fr_is_beyond_noise(study, rest->cost, rest->variance);
+}
+
 /* What no function explains. Under `scaled` that is the scale itself, which only repeated runs can test. */
 static fr_status test_the_rest(searcher *self, uint8_t *mark)
 {
     fr_study *study = self->study;
     fr_span all = {0, (uint32_t)study->profile->nodes.count};
     fr_measure measure = {fr_span_cost(study, all)};
-    if (study->diff->basis == FR_BASIS_SCALED)
+    bool is_scale = study->diff->basis == FR_BASIS_SCALED && !study->ground->has_empty_side;
+    if (is_scale) {
         measure = fr_measure_speed(study, measure.cost.base);
-    else if (study->diff->basis != FR_BASIS_SHARE &&
-             fr_is_significant(study, measure.cost, fr_model_variance(study, measure.cost)))
+    } else if (study->diff->basis != FR_BASIS_SHARE &&
+               fr_is_beyond_noise(study, measure.cost, fr_model_variance(study, measure.cost))) {
         FR_TRY(fr_measure_spans(&measure, study, &all, 1, 0));
+        measure.significant |= study->exact && decides_gate(study, &measure);
+    }
     if (!measure.significant)
         return FR_OK;
     FR_TRY(add_finding(self, mark, (fr_finding){FR_NONE, FR_NONE, FR_NONE}, &measure));
-    if (study->diff->basis == FR_BASIS_SCALED)
+    if (is_scale)
         *mark = 0;
     return FR_OK;
 }

@@ -55,6 +55,8 @@ typedef struct {
     uint32_t *first_row;   /* node n has the rows from first_row[n] up to first_row[n + 1] */
     uint64_t (*before)[2]; /* for each node and side: the unclaimed cost of all earlier nodes */
     uint8_t *side_of;      /* for each thread */
+    /* A side has no rows at all: its heap is empty, or the filters left nothing of it. */
+    bool has_empty_side;
     uint32_t *marks;
     fr_groups moments; /* the timeline by row; empty until it is needed */
 } fr_ground;
@@ -88,8 +90,7 @@ typedef struct {
     fr_run_facts *runs;
     bool exact;
     bool has_idle;
-    bool live; /* mostly idle, so its work depends on the traffic */
-
+    bool live;        /* mostly idle, so its work depends on the traffic */
     double sample[2]; /* what one sample is worth */
     double total[2];  /* per run, with interrupts */
     double interrupts[2];
@@ -169,10 +170,17 @@ static inline bool fr_is_one_sided(const fr_study *study, uint32_t function)
            fr_smaller(study->functions[function].total) == 0;
 }
 
-/* With no work on one side there is nothing to scale by. */
+/* With no work on one side there is nothing to scale by. An empty side needs no scale. */
 static inline bool fr_lacks_work(const fr_study *study)
 {
-    return study->diff->basis == FR_BASIS_SCALED && FR_MIN(study->total[0], study->total[1]) == 0;
+    fr_pair total = {study->total[FR_SIDE_BASE], study->total[FR_SIDE_HEAD]};
+    return study->diff->basis == FR_BASIS_SCALED &&
+           (study->ground->has_empty_side ? fr_larger(total) : fr_smaller(total)) == 0;
+}
+
+static inline bool fr_is_focused(const fr_study *study, uint32_t function)
+{
+    return fr_study_function(study, function)->flags & FR_FUNCTION_FOCUSED;
 }
 
 /* survey.c: totals, sample sizes, idle time. `has_metric` has an entry for each run. */
@@ -199,11 +207,14 @@ double fr_model_variance(const fr_study *study, fr_pair cost);
 double fr_variance_with(const fr_study *study, fr_pair cost, double bursts);
 /* What a JIT adds to the variance of a function's self cost, by inlining its callees for part of a run. */
 double fr_inlining_variance(const fr_study *study, uint32_t function);
+bool fr_is_beyond_noise(const fr_study *study, fr_pair cost, double variance);
+/* Beyond noise, and no smaller than --min-change. */
 bool fr_is_significant(const fr_study *study, fr_pair cost, double variance);
 /* The smallest growth of a function of this cost that would be found. */
 double fr_detectable_growth(const fr_study *study, double cost);
 /* --fail-over in stored values; infinite when it does not apply. */
 double fr_gate_value(const fr_study *study);
+bool fr_is_over_gate(const fr_study *study, double change);
 
 /* spread.c */
 typedef struct {
@@ -252,6 +263,9 @@ fr_status fr_blame(fr_finding *finding, fr_study *study, const fr_suspect *suspe
 /* verdict.c */
 void fr_check_symbols(fr_study *study);
 fr_status fr_find_detectable(fr_study *study);
+/* For a comparison without findings: whether one side is empty, and the other has too few samples to differ.
+ */
+bool fr_too_little_against_nothing(const fr_study *study);
 void fr_judge(fr_study *study);
 
 /* wording.c, remarks.c */

@@ -127,7 +127,7 @@ static fr_status sum_side(fr_study *study, fr_side side, const side_sums *sums)
     study->factor[side] = 1.0 / facts->runs;
     study->total[side] = work / facts->runs;
     study->interrupts[side] /= facts->runs;
-    facts->busy = study->exact ? NAN : busy_part(study, work, idle, seconds);
+    facts->busy = study->exact || study->ground->has_empty_side ? NAN : busy_part(study, work, idle, seconds);
     if (!study->exact)
         FR_TRY(find_sample(study, side, sums));
     facts->samples = study->exact ? NAN : study->total[side] / study->sample[side];

@@ -116,6 +116,11 @@ fr_status fr_find_detectable(fr_study *study)
     return FR_OK;
 }
 
+bool fr_too_little_against_nothing(const fr_study *study)
+{
+    return study->ground->has_empty_side && !study->exact && study->total[0] + study->total[1] > 0;
+}
+
 static fr_verdict verdict_of(const fr_study *study, double gate)
 {
     const fr_diff *diff = study->diff;
@@ -127,7 +132,7 @@ static fr_verdict verdict_of(const fr_study *study, double gate)
         *(diff->findings.at[i].delta > 0 ? &more : &less) = true;
     if (more || less)
         return more && less ? FR_MIXED : more ? FR_REGRESSION : FR_IMPROVEMENT;
-    if (fr_lacks_work(study))
+    if (fr_lacks_work(study) || fr_too_little_against_nothing(study))
         return FR_INCONCLUSIVE;
     if (study->near_miss.delta > gate)
         return FR_INCONCLUSIVE;
@@ -147,5 +152,5 @@ void fr_judge(fr_study *study)
     diff->verdict = verdict_of(study, gate);
     diff->gate_failed = diff->verdict == FR_INCONCLUSIVE
                             ? options->fail_inconclusive
-                            : diff->net_delta > fr_metric_amount(metric, gate) * (1 + 1e-9);
+                            : fr_is_over_gate(study, diff->net_delta / fr_metric_amount(metric, 1));
 }

@@ -222,7 +222,10 @@ static void word_no_change(fr_buffer *out, const fr_study *study)
                          study->symbols_lost_in == FR_SIDE_HEAD ? "head" : "base");
     } else if (diff->verdict == FR_INCONCLUSIVE) {
         bool no_work = diff->base_total <= 0 || diff->head_total <= 0;
-        if (no_work)
+        if (fr_too_little_against_nothing(study))
+            fr_buffer_printf(out, "Inconclusive: %s is empty, and the other side has too few samples to tell",
+                             diff->base_total <= 0 ? "base" : "head");
+        else if (no_work)
             fr_buffer_printf(out, "Inconclusive: %s did no work", diff->base_total <= 0 ? "base" : "head");
         else if (study->near_miss.delta > fr_gate_value(study))
             add_name(out, "Inconclusive: noise may hide a change over the limit in ",

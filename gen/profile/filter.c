@@ -63,6 +63,29 @@ static fr_status plan_nodes(fr_filter_plan *plan)
     return FR_OK;
 }
 
+fr_filter_stage fr_filter_follow(const fr_row **row, const fr_filter_plan *plan, size_t sample)
+{
+    const fr_profile *from = plan->from;
+    const fr_moment *moment = plan->options->time ? &from->timeline.at[sample] : NULL;
+    *row = &from->rows.at[moment ? moment->row : sample];
+    unsigned obstacle = fr_filter_obstacle(plan, fr_filter_row_marks(plan, *row));
+    if (obstacle == FR_MARK_PROCESS)
+        return FR_AT_PROCESS;
+    if (obstacle == FR_MARK_THREAD)
+        return FR_AT_THREAD;
+    if (moment && !fr_filter_keeps_moment(plan, moment))
+        return FR_AT_TIME;
+    return obstacle == FR_MARK_FOCUS ? FR_AT_FOCUS : obstacle ? FR_AT_IGNORE : FR_KEPT;
+}
+
+static void mark_focused(fr_profile *filtered, const fr_patterns *focus)
+{
+    for (size_t i = 0; i < filtered->functions.count; i++) {
+        if (fr_patterns_match(focus, filtered->functions.at[i].name))
+            filtered->functions.at[i].flags |= FR_FUNCTION_FOCUSED;
+    }
+}
+
 static fr_status apply(fr_profile **out, fr_filter_plan *plan)
 {
     FR_TRY(read_options(plan));
@@ -86,9 +109,12 @@ fr_status fr_profile_filter(fr_profile **profile, const fr_filter_options *optio
     fr_filter_plan plan = {*profile, options, error};
     fr_profile *filtered = NULL;
     fr_status status = apply(&filtered, &plan);
-    free_plan(&plan);
+    fr_arena_free(&plan.arena);
     if (status == FR_OK)
         status = fr_profile_finish(filtered, jobs);
+    if (status == FR_OK)
+        mark_focused(filtered, &plan.focus);
+    free_plan(&plan);
     if (status == FR_OVER_LIMIT && filtered && filtered->limit)
         fr_error_set(error, "the filtered profile is too large: %s", filtered->limit);
     fr_profile_free(status == FR_OK ? *profile : filtered);

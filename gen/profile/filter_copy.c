@@ -177,17 +177,31 @@ static fr_status copy_heap(copying *job)
     return FR_OK;
 }
 
-static void copy_run_facts(copying *job)
+/* A run that lacks the chosen functions has measured them as 0. One that lacks the chosen process, thread or
+ * time has measured nothing. */
+static fr_status copy_run_facts(copying *job)
 {
     const fr_profile *from = job->from;
-    for (size_t i = 0; i < from->runs.count; i++) {
-        fr_run *run = &job->to->runs.at[job->runs[i]];
-        run->order_only = from->runs.at[i].order_only;
-        for (uint32_t metric = 0; metric < from->metrics.count; metric++) {
-            if (fr_run_declares(&from->runs.at[i], metric))
-                fr_run_declare(run, job->metrics[metric]);
+    fr_run *runs = job->to->runs.at;
+    fr_filter_stage *furthest = NULL;
+    FR_TRY(FR_ARENA_NEW(&job->arena, furthest, from->runs.count));
+    for (size_t i = 0; i < fr_filter_sample_count(job->plan); i++) {
+        const fr_row *row = NULL;
+        fr_filter_stage reached = fr_filter_follow(&row, job->plan, i);
+        uint32_t run = fr_row_run(from, row);
+        furthest[run] = FR_MAX(furthest[run], reached);
+        if (reached == FR_AT_FOCUS || reached == FR_AT_IGNORE)
+            fr_run_declare(&runs[job->runs[run]], job->metrics[row->metric]);
+    }
+    for (size_t run = 0; run < from->runs.count; run++) {
+        bool chosen = furthest[run] == FR_NO_SAMPLES || furthest[run] >= FR_AT_FOCUS;
+        runs[job->runs[run]].order_only = from->runs.at[run].order_only;
+        for (uint32_t metric = 0; metric < from->metrics.count && chosen; metric++) {
+            if (fr_run_declares(&from->runs.at[run], metric))
+                fr_run_declare(&runs[job->runs[run]], job->metrics[metric]);
         }
     }
+    return FR_OK;
 }
 
 static fr_status copy_context(copying *job)
@@ -201,7 +215,7 @@ static fr_status copy_context(copying *job)
                                metric->nature, metric->rank, metric->preferred};
         FR_TRY(fr_profile_add_metric(job->to, &job->metrics[i], &text));
     }
-    copy_run_facts(job);
+    FR_TRY(copy_run_facts(job));
     FR_TRY(fr_profile_add_context(job->to, from, job->runs));
     for (size_t i = 0; i < job->to->captures.count; i++) {
         uint64_t *duration_ns = &job->to->captures.at[i].duration_ns;

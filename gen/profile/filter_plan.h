@@ -100,3 +100,24 @@ static inline unsigned fr_filter_obstacle(const fr_filter_plan *plan, unsigned m
         return FR_MARK_FOCUS;
     return marks & FR_MARK_IGNORE;
 }
+
+/* The filters in the order in which a sample meets them. Those before FR_AT_FOCUS choose a part of the
+ * recording, and the others a part of the program. */
+typedef enum {
+    FR_NO_SAMPLES,
+    FR_AT_PROCESS,
+    FR_AT_THREAD,
+    FR_AT_TIME,
+    FR_AT_FOCUS,
+    FR_AT_IGNORE,
+    FR_KEPT
+} fr_filter_stage;
+
+/* Under --time the samples are the moments of the timeline, and otherwise the rows. */
+static inline size_t fr_filter_sample_count(const fr_filter_plan *plan)
+{
+    return plan->options->time ? plan->from->timeline.count : plan->from->rows.count;
+}
+
+/* filter.c: how far a sample gets. */
+fr_filter_stage fr_filter_follow(const fr_row **row, const fr_filter_plan *plan, size_t sample);

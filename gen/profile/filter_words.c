@@ -64,21 +64,6 @@ static fr_status list_functions(fr_buffer *out, fr_filter_plan *plan)
     return out->status;
 }
 
-/* The filters in the order in which a sample meets them. */
-typedef enum { NO_SAMPLES, AT_PROCESS, AT_THREAD, AT_TIME, AT_FOCUS, AT_IGNORE, KEPT } stage;
-
-static stage stage_reached(const fr_filter_plan *plan, const fr_row *row, bool in_time)
-{
-    unsigned obstacle = fr_filter_obstacle(plan, fr_filter_row_marks(plan, row));
-    if (obstacle == FR_MARK_PROCESS)
-        return AT_PROCESS;
-    if (obstacle == FR_MARK_THREAD)
-        return AT_THREAD;
-    if (!in_time)
-        return AT_TIME;
-    return obstacle == FR_MARK_FOCUS ? AT_FOCUS : obstacle ? AT_IGNORE : KEPT;
-}
-
 static void add_option(fr_buffer *out, const char *option, const fr_texts *values)
 {
     for (size_t i = 0; i < values->count; i++)
@@ -94,21 +79,22 @@ static bool matches_a_function(const fr_filter_plan *plan, unsigned mark)
     return false;
 }
 
-static fr_status explain(fr_buffer *out, fr_filter_plan *plan, stage stopped, fr_side side, const char *where)
+static fr_status explain(fr_buffer *out, fr_filter_plan *plan, fr_filter_stage stopped, fr_side side,
+                         const char *where)
 {
     const fr_filter_options *options = plan->options;
-    if (stopped == AT_PROCESS || stopped == AT_THREAD) {
-        bool process = stopped == AT_PROCESS;
+    if (stopped == FR_AT_PROCESS || stopped == FR_AT_THREAD) {
+        bool process = stopped == FR_AT_PROCESS;
         add_option(out, process ? "process" : "thread", process ? &options->processes : &options->threads);
         fr_buffer_printf(out, "matches nothing in %s; its %s are: ", where,
                          process ? "processes" : "threads");
         return fr_filter_list_threads(out, plan, side, process);
     }
-    if (stopped == AT_TIME) {
+    if (stopped == FR_AT_TIME) {
         fr_figure span = fr_figure_amount((double)fr_filter_time_span_ns(plan, side), FR_STR("nanoseconds"));
         fr_buffer_printf(out, "--time %s leaves nothing of %s, whose samples span %s", options->time, where,
                          span.text);
-    } else if (stopped == AT_IGNORE) {
+    } else if (stopped == FR_AT_IGNORE) {
         add_option(out, "ignore", &options->ignore);
         fr_buffer_printf(out, "drops every stack of %s; to drop frames and keep their cost, use --hide",
                          where);
@@ -124,10 +110,9 @@ static fr_status explain(fr_buffer *out, fr_filter_plan *plan, stage stopped, fr
     return out->status;
 }
 
-static fr_status refuse(fr_filter_plan *plan, stage stopped, fr_side side, bool is_diff)
+static fr_status refuse(fr_filter_plan *plan, fr_filter_stage stopped, fr_side side, const char *where)
 {
     fr_buffer text = {0};
-    const char *where = !is_diff ? "the capture" : side == FR_SIDE_BASE ? "the base" : "the head";
     fr_status status = explain(&text, plan, stopped, side, where);
     if (status == FR_OK)
         status = FR_FAIL(plan->error, FR_BAD_INPUT, "%.*s", (int)text.size, text.at);
@@ -137,20 +122,22 @@ static fr_status refuse(fr_filter_plan *plan, stage stopped, fr_side side, bool 
 
 fr_status fr_filter_require_samples(fr_filter_plan *plan)
 {
+    static const char *const side_names[] = {[FR_SIDE_HEAD] = "the head", [FR_SIDE_BASE] = "the base"};
     const fr_profile *from = plan->from;
-    stage furthest[] = {NO_SAMPLES, NO_SAMPLES};
-    bool timed = plan->options->time != NULL;
-    for (size_t i = 0; i < (timed ? from->timeline.count : from->rows.count); i++) {
-        const fr_row *row = &from->rows.at[timed ? from->timeline.at[i].row : i];
-        stage reached =
-            stage_reached(plan, row, !timed || fr_filter_keeps_moment(plan, &from->timeline.at[i]));
+    bool is_diff = from->runs.at[0].side == FR_SIDE_BASE;
+    fr_filter_stage furthest[] = {FR_NO_SAMPLES, FR_NO_SAMPLES};
+    for (size_t i = 0; i < fr_filter_sample_count(plan); i++) {
+        const fr_row *row = NULL;
+        fr_filter_stage reached = fr_filter_follow(&row, plan, i);
         fr_side side = fr_row_side(from, row);
         furthest[side] = FR_MAX(furthest[side], reached);
     }
-
     for (fr_side side = FR_SIDE_HEAD; side <= FR_SIDE_BASE; side++) {
-        if (furthest[side] != NO_SAMPLES && furthest[side] != KEPT)
-            return refuse(plan, furthest[side], side, furthest[FR_SIDE_BASE] != NO_SAMPLES);
+        if (furthest[side] != FR_NO_SAMPLES && furthest[side] < FR_AT_FOCUS)
+            return refuse(plan, furthest[side], side, is_diff ? side_names[side] : "the capture");
     }
-    return FR_OK;
+    fr_filter_stage best = FR_MAX(furthest[FR_SIDE_HEAD], furthest[FR_SIDE_BASE]);
+    return best == FR_NO_SAMPLES || best == FR_KEPT
+               ? FR_OK
+               : refuse(plan, best, FR_SIDE_HEAD, is_diff ? "both sides" : "the capture");
 }

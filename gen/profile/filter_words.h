@@ -5,5 +5,7 @@
 
 fr_status fr_filter_add_notes(fr_profile *to, const fr_filter_plan *plan);
 
-/* Fails when no sample would be left, of the profile or of one side of a diff. */
+/* Fails when no sample would be left. One side of a diff may lack the chosen functions, which are then new or
+ * removed. It must have the chosen process, thread and time, or a mistaken id would pass for an improvement.
+ */
 fr_status fr_filter_require_samples(fr_filter_plan *plan);

@@ -53,6 +53,23 @@ static fr_status choose_format(fr_reader *reader, const fr_format **format)
                              reader->options->format);
 }
 
+/* There is nothing to draw, but a heap in which all was freed can be compared. */
+static fr_status judge_empty(fr_reader *reader, const fr_format *format, const char *damage)
+{
+    if (damage)
+        return FR_READER_FAIL(reader, "%s, and holds no whole sample; copy it again", damage);
+    if (reader->may_be_empty && reader->is_compared && reader->warning_count == 0 &&
+        !reader->capture.cut_short)
+        return fr_reader_advise(reader, "a capture is empty, and was taken to cost nothing; if that is a "
+                                        "surprise, check that the profiler was active");
+    reader->line = reader->first_warning_line;
+    return FR_READER_FAIL(reader,
+                          "no sample could be read from it as %s%s%s; check that the profiler recorded "
+                          "something",
+                          format->name, reader->first_warning.size ? ": " : "",
+                          reader->first_warning.size ? reader->first_warning.at : "");
+}
+
 static fr_status read_capture(fr_reader *reader)
 {
     fr_profile *profile = reader->profile;
@@ -64,16 +81,8 @@ static fr_status read_capture(fr_reader *reader)
 
     reader->line = 0;
     const char *damage = fr_source_damage(reader->source);
-    if (profile->samples_added == samples_before && damage)
-        return FR_READER_FAIL(reader, "%s, and holds no whole sample; copy it again", damage);
-    if (profile->samples_added == samples_before) {
-        reader->line = reader->first_warning_line;
-        return FR_READER_FAIL(reader,
-                              "no sample could be read from it as %s%s%s; check that the profiler recorded "
-                              "something",
-                              format->name, reader->first_warning.size ? ": " : "",
-                              reader->first_warning.size ? reader->first_warning.at : "");
-    }
+    if (profile->samples_added == samples_before)
+        FR_TRY(judge_empty(reader, format, damage));
     if (damage)
         FR_TRY(fr_reader_cut_short(reader, damage));
     if (fr_source_is_trailed(reader->source))

@@ -106,7 +106,8 @@ static fr_status read_line(fr_heap_dump *dump, void *state, fr_str line)
 static fr_status check_total(fr_heap_dump *dump, void *state)
 {
     const gperftools *g = state;
-    if (!g->is_exact || g->listed_bytes == g->header.in_use.bytes || dump->reader->capture.cut_short)
+    bool must_add_up = g->is_exact || dump->stacks.count == 0;
+    if (!must_add_up || g->listed_bytes == g->header.in_use.bytes || dump->reader->capture.cut_short)
         return FR_OK;
     return fr_reader_warn(
         dump->reader, "the stacks hold %s bytes where the header says %s, so %s",

@@ -212,7 +212,8 @@ static fr_status read_dump(fr_heap_dump *dump, const fr_dump_dialect *dialect, v
     if (dump->stacks.count == 0 && dump->reader->warning_count > 0)
         return FR_READER_FAIL(
             dump->reader, "no stack has addresses and counts that a heap could have; the file is damaged");
-    if (dump->stacks.count == 0)
+    dump->reader->may_be_empty = true;
+    if (dump->stacks.count == 0 && !dump->reader->is_compared)
         return FR_READER_FAIL(dump->reader,
                               "the dump holds no stack; check that profiling was active, or sample "
                               "more often (jemalloc's lg_prof_sample, TCMALLOC_SAMPLE_PARAMETER)");

@@ -63,6 +63,7 @@ static fr_status add_samples(heapprofile *file, fr_reader *reader)
     const fr_metric_text metric = {FR_STR("inuse_space"), FR_STR("bytes"), FR_SAMPLED};
     fr_sample sample = {.time_ns = FR_NO_TIME};
     FR_TRY(fr_reader_declare_metric(reader, &sample.metric, &metric));
+    reader->may_be_empty = true;
     FR_TRY(fr_v8_thread(reader, &sample.thread));
     FR_TRY(fr_v8_tree_link(&file->tree));
     for (size_t i = 0; i < file->tree.nodes.count; i++) {

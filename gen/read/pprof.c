@@ -206,12 +206,13 @@ static fr_status add_metrics(pprof_reader *pprof)
 /* Zeros in other columns may be something that was not recorded, or only on the other side of a diff. */
 static void declare_metrics(const pprof_reader *pprof)
 {
-    const fr_reader *reader = pprof->file.reader;
+    fr_reader *reader = pprof->file.reader;
     for (size_t i = 0; i < pprof->file.sample_types.count; i++) {
         const fr_pprof_column *column = &pprof->columns[i];
         bool exact = column->text.nature == FR_EXACT && !reader->had_two_sides;
         if (column->has_negatives || !(column->of_heap || exact))
             continue;
+        reader->may_be_empty = true;
         fr_run_declare(&reader->profile->runs.at[reader->run], column->metric);
         if (reader->had_two_sides && reader->base_run != FR_NONE)
             fr_run_declare(&reader->profile->runs.at[reader->base_run], column->metric);

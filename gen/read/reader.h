@@ -30,7 +30,9 @@ typedef struct {
     const char *path;  /* the regular file that is being read, or NULL */
     uint32_t run;      /* where its samples go; a report also uses the runs after it */
     uint32_t base_run; /* where a two-sided file's baseline goes; FR_NONE to drop it */
+    bool is_compared;  /* it is a side of a diff, or both */
     bool had_two_sides;
+    bool may_be_empty;   /* set by the reader of a snapshot of a heap, in which no samples are a result */
     fr_capture capture;  /* the reader may set duration_ns, cut_short and format */
     bool captures_added; /* by the reader itself, so `capture` is not */
     uint64_t line;       /* the number of the current line, from 1; 0 in a format without lines */

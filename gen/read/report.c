@@ -118,6 +118,7 @@ static fr_status read_report(fr_reader *reader)
     status = fr_unpack(reader->profile, sections, &where);
     reader->had_two_sides = where.had_base;
     reader->captures_added = true;
+    reader->may_be_empty = sections[FR_SECTION_DECLARED].size > 0;
     return status == FR_BAD_INPUT
                ? FR_READER_FAIL(reader, "the report's section \"%s\" is damaged" DAMAGED, where.fault)
                : status;

@@ -201,6 +201,16 @@ class Exact(DiffTest):
         self.assert_found(self.diff(*reversed(sides), "--metric", "leaked"), "improvement", "a")
         self.assert_found(self.diff(sides[0], sides[0], "--metric", "leaked"), "unchanged")
 
+    def test_the_gate_counts_changes_too_small_to_report(self):
+        def leaks(large, small):
+            return dhat({"steady": 700 * MIB, "large": large * MIB, **{f"small{i}": small * MIB for i in range(4)}})
+        gate = "--metric", "leaked", "--fail-over", "5%"
+        over = self.diff(leaks(100, 50), leaks(146, 52), *gate, code=1)
+        self.assertEqual([(f["name"], f["change"]) for f in over["findings"]], [("large", 0.046), ("(whole program)", 0.008)])
+        self.assert_found(self.diff(leaks(100, 50), leaks(154, 48), *gate), "mixed", "large", "(whole program)")
+        self.assert_found(self.diff(leaks(100, 50), leaks(120, 49), *gate), "regression", "large")
+        self.diff(leaks(100, 50), leaks(170, 50), *gate, "--min-change", "10%", code=1)
+
     def test_many_small_changes_add_up(self):
         base = {f"root{i}": MIB for i in range(200)}
         diff = self.diff(dhat(base), dhat(dict.fromkeys(base, 2 * MIB)), "--metric", "leaked", "--fail-over", "90%", code=1)

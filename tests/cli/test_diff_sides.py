@@ -5,6 +5,7 @@ import gzip
 import json
 import re
 
+import robust_support as forms
 from support import DATA, CommandTest
 
 FINISHED = DATA / "heaptrack" / "cpp.zst"
@@ -76,3 +77,34 @@ class Sides(CommandTest):
     def test_a_run_without_the_metric_is_named(self):
         self.write("a", dump(a=8))
         self.assertIn("orders.cpuprofile` had nothing", " ".join(self.json("diff", "--base", "a", CPU, "--head", "a", "--metric", "leaked")["remarks"]))
+
+
+class EmptyHeaps(CommandTest):
+    LEAKS = [(["main", "serve", "cache_put"], 600_000_000), (["main", "log_line"], 300_000_000)]
+
+    def test_freeing_everything_is_an_improvement(self):
+        for form in forms.jemalloc, forms.gperftools, forms.heapprofile:
+            with self.subTest(form.__name__):
+                self.write("full", form(self.LEAKS))
+                self.write("empty", form([]))
+                diff = self.json("diff", "full", "empty", "--fail-over", "5%")
+                self.assertEqual((diff["verdict"], diff["head"]["total"]), ("improvement", 0))
+                self.assertIn("check that the profiler was active", str(diff["advice"]))
+                self.assertEqual(self.json("diff", "empty", "full", "--fail-over", "5%", code=1)["verdict"], "regression")
+                self.assertEqual(self.json("diff", "empty", "empty")["verdict"], "unchanged")
+                self.assertIn("check that", self.refused("empty"))
+
+    def test_the_sites_are_named_and_every_output_is_written(self):
+        self.write("full", forms.jemalloc(self.LEAKS))
+        self.write("empty", forms.jemalloc([]))
+        self.run_program("diff", "empty", "empty", *forms.EVERY_OUTPUT)
+        self.run_program("diff", "full", "empty", *forms.EVERY_OUTPUT)
+        for sides in ["full", "empty"], ["out.html"], ["full", "out.html"], ["full", "out.pb.gz"]:
+            with self.subTest(sides):
+                found = [(one["name"], one["status"]) for one in self.json("diff", *sides)["findings"]]
+                self.assertEqual(found, [("cache_put", "removed"), ("log_line", "removed")])
+
+    def test_a_dump_that_lost_its_stacks_is_not_empty(self):
+        self.write("full", forms.jemalloc(self.LEAKS))
+        for text in "heap_v2/1\n  t*: 0: 0 [0: 0]\n", "heap profile: 10: 1000 [20: 2000] @ heap/200\n":
+            self.assertRegex(self.refused("diff", "full", self.write("cut", text)), "ends before its memory map|damaged")

@@ -185,6 +185,38 @@ class Diffs(CommandTest):
         work = function(report, "work")
         self.assertEqual((work["base"]["self"], work["head"]["self"]), (100, 300))
 
-    def test_an_empty_side_is_named(self):
-        self.assertIn("not in the chosen stacks of the base", self.refused("diff", *self.sides, "--focus", "fresh"))
+    def findings(self, *args, **options):
+        report = self.json("diff", *args, **options)
+        return report["verdict"], [(found["name"], found["status"], found["delta"]) for found in report["findings"]]
+
+    def test_a_function_that_one_side_has_is_new_or_removed(self):
+        old = "main;a 900\nmain;b 900\n"
+        self.write("old", old)
+        self.write("new", old + "main;a;fresh;scan 400\nmain;b;fresh;scan 300\nmain;b;fresh;emit 50\n")
+        self.assertEqual(self.findings("old", "new", "--focus", "fresh", "--fail-over", "5%", code=1), ("regression", [("fresh", "new", 750)]))
+        self.assertEqual(self.findings("new", "old", "--focus", "fresh"), ("improvement", [("fresh", "removed", -750)]))
+        self.run_program("diff", "old", "new", "--focus", "fresh", *(f"--output=out.{end}" for end in ("html", "svg", "md", "folded", "pb.gz")))
+        for name in "out.html", "out.folded":
+            self.assertEqual(self.json("diff", name)["verdict"], "regression")
+
+    def test_ignoring_all_of_one_side(self):
+        sides = self.write("old", "main;a 900\n"), self.write("new", "main;a 900\nmain;fresh 200\n")
+        self.assertEqual(self.findings(*sides, "--ignore", "^a$"), ("regression", [("fresh", "new", 200)]))
+
+    def test_the_callers_of_a_new_function_are_not_new(self):
+        old = "main;a 900\nmain;b 900\nmain;old 50\n"
+        sides = self.write("old", old), self.write("new", old + "main;old;fresh 700\n")
+        self.assertEqual(self.findings(*sides, "--focus", "^(a|b|fresh)$"), ("regression", [("fresh", "new", 700)]))
+
+    def test_a_run_without_the_function_counts_as_none(self):
+        runs = [self.write(f"run{count}", f"main;a 900\nmain;rare {count}\n") for count in (0, 300)]
+        base = self.json("diff", "--base", *runs, "--head", *runs, "--focus", "rare")["base"]
+        self.assertEqual((base["runs"], base["total"]), (2, 150))
+
+    def test_a_few_samples_against_none(self):
+        self.assertIn("base is empty, and the other side has too few", self.json("diff", *self.sides, "--focus", "fresh")["headline"])
+
+    def test_refusals(self):
+        self.assertIn("matches no function", self.refused("diff", *self.sides, "--focus", "absent"))
+        self.assertIn("drops every stack of both sides", self.refused("diff", *self.sides, "--ignore", "."))
         self.assertIn("matches nothing in the head; its processes are: app", self.refused("diff", *self.sides, "--process", "cron"))
