@@ -10,7 +10,7 @@ export class ByteReader {
     this.at = 0;
   }
 
-  /** Exact up to 2^53; larger values round to the nearest double, which no pixel can show. */
+  /** Exact up to 2^53; larger values are rounded. */
   number() {
     let value = 0;
     for (let unit = 1; this.at < this.bytes.length; unit *= 128) {

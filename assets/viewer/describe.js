@@ -1,10 +1,9 @@
 /** The figures of a frame or function in words, for tooltips, the details panel and screen readers. */
 
 import { formatAmount, formatCount, formatFinding, formatShare, formatValue, signed } from "./format.js";
-import { childrenOf, selfOf } from "./graph.js";
+import { splitFrame } from "./graph.js";
 import { changeStep } from "./palette.js";
 import { CATEGORIES, KINDS } from "./profile.js";
-import { emptySum } from "./sums.js";
 
 /**
  * @typedef {import("./model.js").Model} Model
@@ -32,9 +31,11 @@ export function describeCost(model, sum, side) {
  * @param {Sum} sum
  */
 export function describeChange({ metric, baseTotal }, { head, base }) {
-  // Scaling leaves specks where the sides are equal.
-  const delta = Math.abs(head - base) > base * 1e-9 ? head - base : 0;
-  const amount = signed(delta, (size) => formatValue(size, metric));
+  // Scaling leaves specks where the sides are equal, and so does rounding above 2^53.
+  const isExact = Number.isSafeInteger(head) && Number.isSafeInteger(base);
+  const delta = isExact || Math.abs(head - base) > base * 1e-11 ? head - base : 0;
+  const mark = !delta && base > Number.MAX_SAFE_INTEGER ? "≈" : "";
+  const amount = mark + signed(delta, (size) => formatValue(size, metric));
   return baseTotal ? `${amount} · ${signed(delta / baseTotal, formatShare)}` : amount;
 }
 
@@ -47,16 +48,6 @@ function describeInterval({ metric }, { head, base, variance }) {
   const bound = (/** @type {number} */ sign) =>
     signed(head - base + sign * Z_95 * Math.sqrt(variance), (size) => formatValue(size, metric));
   return `${bound(-1)} to ${bound(1)}`;
-}
-
-/**
- * @param {Graph} graph
- * @param {Frame} frame
- * @returns {Sum}
- */
-export function selfSum(graph, frame) {
-  const children = childrenOf(graph, frame);
-  return { ...emptySum(), head: selfOf(frame, children, "head"), base: selfOf(frame, children, "base") };
 }
 
 /**
@@ -76,7 +67,7 @@ export function frameFigures(model, graph, frame) {
       ]
     : [
         ["Total", `${formatAmount(frame.head, model.metric)} · ${formatShare(frame.head / model.whole.head)}`],
-        ["Self", !graph.reverse && frame.fn >= 0 && describeCost(model, selfSum(graph, frame), "head")],
+        ["Self", !graph.reverse && frame.fn >= 0 && describeCost(model, splitFrame(graph, frame).rest, "head")],
         ["Samples", !model.metric.exact && frame.count > 0 && frame.count !== frame.head && formatCount(frame.count)],
       ];
   return figures.flatMap(([name, text]) => (text ? [[name, text]] : []));

@@ -2,10 +2,10 @@
 
 import { addFilter, selecting, showHeaviestCall } from "./actions.js";
 import { copyButton } from "./controls.js";
-import { describeChange, describeCost, describeSource, describeVerdict, selfSum } from "./describe.js";
+import { describeChange, describeCost, describeSource, describeVerdict } from "./describe.js";
 import { button, dataTable, el, fillWith, linkOrText, nameLabel, shareBar } from "./dom.js";
 import { formatBytes, formatCount, formatShare } from "./format.js";
-import { ancestry, childrenOf } from "./graph.js";
+import { ancestry, childrenOf, splitFrame } from "./graph.js";
 import { sizeHistogram } from "./memory.js";
 import { memo } from "./model.js";
 import { cssColor } from "./palette.js";
@@ -95,7 +95,7 @@ function overview(view) {
 function figuresTable({ store, graph }, fn, frame) {
   const all = { total: sumAt(store.totals.total, fn), self: sumAt(store.totals.self, fn) };
   // In a bottom-up graph, a frame's children are its callers, so what they leave is not its own cost.
-  const columns = frame ? [{ total: frame, self: graph.reverse ? null : selfSum(graph, frame) }, all] : [all];
+  const columns = frame ? [{ total: frame, self: graph.reverse ? null : splitFrame(graph, frame).rest }, all] : [all];
   /** @type {(name: string, part: "total" | "self", describe: (sum: Sum) => string) => Child[]} */
   const line = (name, part, describe) => [name, ...columns.map(({ [part]: sum }) => (sum ? describe(sum) : "–"))];
   const cost = (/** @type {"base" | "head"} */ side) => (/** @type {Sum} */ sum) => describeCost(store, sum, side);

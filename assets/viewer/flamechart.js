@@ -86,14 +86,15 @@ export function flameChart(profile, tree, side, { range, reverse }) {
   root.parts = [0, entries.length];
   for (let i = 0; i < entries.length; i++) addToSum(root, sums, i);
 
-  /** @param {Frame} frame */
-  function split(frame) {
+  /** @type {import("./graph.js").Graph["split"]} */
+  function split(frame, rest) {
     const children = [];
     let child = null;
     let node = 0;
-    for (let i = frame.parts[0]; i < frame.parts[1]; i++) {
+    for (let i = frame.parts[0], offset = 0; i < frame.parts[1]; offset += weighAt(sums, i++, side)) {
       const leaf = leaves[i];
       if (depth[leaf] <= frame.depth) {
+        addToSum(rest, sums, i);
         child = null;
         continue;
       }
@@ -102,6 +103,7 @@ export function flameChart(profile, tree, side, { range, reverse }) {
       if (child?.fn !== tree.fn[node]) {
         child = new Frame(tree.fn[node], frame);
         child.start = starts[i];
+        child.offset = offset;
         child.parts = [i, i];
         children.push(child);
       }

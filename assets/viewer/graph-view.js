@@ -123,10 +123,11 @@ export class GraphView {
    * @param {number} lastRow
    */
   contents(firstRow, lastRow) {
-    const { store } = this;
-    const { boxes, rows } = layOut(this.graph, this.span, this.widthPx, firstRow, lastRow);
+    const { store, zoomed } = this;
+    const { part } = store.state[this.source.zoomKey];
+    const { boxes, rows } = layOut(this.graph, { frame: zoomed, part }, this.widthPx, firstRow, lastRow);
     const marks = store.matches?.marks ?? null;
-    return { model: store, palette: paletteOf(store), marks, zoomDepth: this.zoomed.depth, boxes, rows };
+    return { model: store, palette: paletteOf(store), marks, zoomDepth: zoomed.depth, boxes, rows };
   }
 
   /** @param {Frame} frame */

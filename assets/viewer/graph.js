@@ -4,20 +4,23 @@
  * The kinds of graph differ only in how a frame splits.
  */
 
-import { addToSum, weigh } from "./sums.js";
+import { addToSum, emptySum, weigh } from "./sums.js";
 
 /**
  * @typedef {import("./resum.js").Tree} Tree
  * @typedef {import("./sums.js").Side} Side
- * @typedef {import("./sums.js").Sums} Sums
+ * @typedef {import("./sums.js").Sum} Sum
  * @typedef {"name" | "heavy" | "time"} Order
+ *
+ * @typedef {{children: Frame[], rest: Sum}} Split  In a top-down graph, the rest is the frame's own cost.
  *
  * @typedef {object} Graph
  * @property {Frame} root
  * @property {Side} side
  * @property {Order} order
  * @property {boolean} reverse  A frame's children are its callers.
- * @property {(frame: Frame) => Frame[]} split  Makes a frame's children, with their sums, in any order.
+ * @property {(frame: Frame, rest: Sum) => Frame[]} split  Makes a frame's children, with their sums, in any order.
+ *   What goes to none of them is added to `rest`.
  */
 
 /** A rectangle of a graph. It is a Sum too. */
@@ -32,6 +35,8 @@ export class Frame {
     /** @type {number} */
     this.depth = parent ? parent.depth + 1 : 0;
     this.start = 0;
+    /** From the parent's start. Far to the right, `start` may be too coarse to tell narrow frames apart. */
+    this.offset = 0;
     this.weight = 0;
     this.head = 0;
     this.count = 0;
@@ -40,8 +45,8 @@ export class Frame {
     this.variance = 0;
     /** @type {number[]} What the frame is made of, in terms that only its graph's `split` knows. */
     this.parts = [];
-    /** @type {Frame[] | null} */
-    this.children = null;
+    /** @type {Split | null} */
+    this.split = null;
   }
 }
 
@@ -49,22 +54,26 @@ export class Frame {
  * A frame's children, placed from left to right, without keeping them.
  * @param {Graph} graph
  * @param {Frame} frame
+ * @returns {Split}
  */
 export function splitFrame(graph, frame) {
-  let children = graph.split(frame);
+  if (frame.split) return frame.split;
+  const rest = emptySum();
+  let children = graph.split(frame, rest);
   for (const child of children) child.weight = weigh(child.head, child.base, graph.side);
   if (children.some((child) => !child.weight)) children = children.filter((child) => child.weight);
   // Functions are numbered in the order of their names.
   if (graph.order === "name") children.sort((a, b) => a.fn - b.fn);
   if (graph.order === "heavy") children.sort((a, b) => b.weight - a.weight || a.fn - b.fn);
   if (graph.order !== "time") {
-    let start = frame.start;
+    let offset = 0;
     for (const child of children) {
-      child.start = start;
-      start += child.weight;
+      child.offset = offset;
+      child.start = frame.start + offset;
+      offset += child.weight;
     }
   }
-  return children;
+  return { children, rest };
 }
 
 /**
@@ -72,11 +81,11 @@ export function splitFrame(graph, frame) {
  * @param {Frame} frame
  */
 export function childrenOf(graph, frame) {
-  if (!frame.children) {
-    frame.children = splitFrame(graph, frame);
+  if (!frame.split) {
+    frame.split = splitFrame(graph, frame);
     frame.parts = [];
   }
-  return frame.children;
+  return frame.split.children;
 }
 
 /**
@@ -146,9 +155,10 @@ export function topDownGraph(tree, side, order, fn = -1) {
   for (const node of root.parts) addToSum(root, tree.total, node);
   const siblings = new Siblings();
 
-  /** @param {Frame} frame */
-  function split(frame) {
+  /** @type {Graph["split"]} */
+  function split(frame, rest) {
     for (const part of frame.parts) {
+      addToSum(rest, tree.self, part);
       for (let node = part + 1; node < tree.end[part]; node = tree.end[node]) {
         const child = siblings.frameFor(tree.fn[node], frame);
         child.parts.push(node);
@@ -176,12 +186,15 @@ export function bottomUpGraph(tree, side, order, fn = -1) {
   for (let i = 1; i < root.parts.length; i += 2) addToSum(root, sums, root.parts[i]);
   const siblings = new Siblings();
 
-  /** @param {Frame} frame */
-  function split(frame) {
+  /** @type {Graph["split"]} */
+  function split(frame, rest) {
     const { parts } = frame;
     for (let i = 0; i < parts.length; i += 2) {
       const node = parts[i];
-      if (node === 0) continue;
+      if (node === 0) {
+        addToSum(rest, sums, parts[i + 1]);
+        continue;
+      }
       const child = siblings.frameFor(tree.fn[node], frame);
       child.parts.push(tree.parent[node], parts[i + 1]);
       addToSum(child, sums, parts[i + 1]);
@@ -199,15 +212,4 @@ export function ancestry(frame) {
   const frames = [];
   for (let at = frame; at.parent; at = at.parent) frames.push(at);
   return frames.reverse();
-}
-
-/**
- * What a frame costs apart from its children. Scaled sides are fractions, whose sums leave specks.
- * @param {Frame} frame
- * @param {Frame[]} children
- * @param {"head" | "base"} channel
- */
-export function selfOf(frame, children, channel) {
-  const rest = children.reduce((sum, child) => sum - child[channel], frame[channel]);
-  return Number.isInteger(rest) || rest > frame[channel] * 1e-11 ? Math.max(rest, 0) : 0;
 }

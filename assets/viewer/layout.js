@@ -1,11 +1,10 @@
 /** Which frames are on screen and where, and the labels that fit them. */
 
-import { childrenOf } from "./graph.js";
+import { ancestry, childrenOf } from "./graph.js";
 
 /**
  * @typedef {import("./graph.js").Frame} Frame
  * @typedef {import("./graph.js").Graph} Graph
- * @typedef {import("./zoom.js").Span} Span
  * @typedef {{frame: Frame, leftPx: number, widthPx: number}} Box
  *
  * @typedef {object} Layout
@@ -21,32 +20,39 @@ const NARROWEST_PX = 0.5;
 const NARROWEST_OFF_SCREEN_PX = 4;
 
 /**
- * Clips to the span, so that a zoomed frame's ancestors keep their labels on screen.
+ * Positions count from the zoomed frame, so that they stay fine however small a share of the graph it is. Its
+ * ancestors fill the width.
  * @param {Graph} graph
- * @param {Span} span
+ * @param {{frame: Frame, part: number[]}} zoomed  The part is as in a Zoom.
  * @param {number} canvasPx
  * @param {number} firstRow
  * @param {number} lastRow
  * @returns {Layout}
  */
-export function layOut(graph, span, canvasPx, firstRow, lastRow) {
+export function layOut(graph, { frame: top, part: [from = 0, to = 1] }, canvasPx, firstRow, lastRow) {
   /** @type {Box[]} */
   const boxes = [];
-  const pxPerUnit = canvasPx / span.weight;
-  const spanEnd = span.start + span.weight;
-  const pending = span.weight > 0 ? [graph.root] : [];
+  /** @type {(frame: Frame, leftPx: number, widthPx: number) => unknown} */
+  const place = (frame, leftPx, widthPx) =>
+    frame.depth >= firstRow && frame.depth <= lastRow && boxes.push({ frame, leftPx, widthPx });
+  for (const { parent } of ancestry(top)) if (parent) place(parent, 0, canvasPx);
+
+  const pxPerUnit = canvasPx / ((to - from) * top.weight);
+  const pending = top.weight > 0 ? [{ frame: top, edgePx: -from * top.weight * pxPerUnit }] : [];
   let rows = 0;
-  for (let frame = pending.pop(); frame; frame = pending.pop()) {
-    const from = Math.max(frame.start, span.start);
-    const widthPx = (Math.min(frame.start + frame.weight, spanEnd) - from) * pxPerUnit;
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    const { frame, edgePx } = next;
+    const leftPx = Math.max(edgePx, 0);
+    const widthPx = Math.min(edgePx + frame.weight * pxPerUnit, canvasPx) - leftPx;
     if (widthPx < NARROWEST_PX) continue;
     const wide = widthPx >= NARROWEST_OFF_SCREEN_PX;
     if (wide) rows = Math.max(rows, frame.depth + 1);
-    if (frame.depth >= firstRow && frame.depth <= lastRow) {
-      boxes.push({ frame, leftPx: (from - span.start) * pxPerUnit, widthPx });
-    }
+    place(frame, leftPx, widthPx);
     if (!wide && frame.depth >= lastRow) continue;
-    for (const child of childrenOf(graph, frame)) if (child.weight * pxPerUnit >= NARROWEST_PX) pending.push(child);
+    for (const child of childrenOf(graph, frame)) {
+      if (child.weight * pxPerUnit < NARROWEST_PX) continue;
+      pending.push({ frame: child, edgePx: edgePx + child.offset * pxPerUnit });
+    }
   }
   return { boxes, rows };
 }

@@ -200,6 +200,7 @@ export async function readProfile(packed) {
         name: text(name),
         unit: text(unit),
         countName: view.countName,
+        scale,
         divisor: 10 ** scale,
         exact: nature === 1,
       })),

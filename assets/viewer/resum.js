@@ -29,7 +29,8 @@ import { threadLabels } from "./threads.js";
  * @property {Int32Array} parent
  * @property {Int32Array} fn
  * @property {Int32Array} end
- * @property {Sums} total  For each node.
+ * @property {Sums} self  For each node.
+ * @property {Sums} total
  * @property {Int32Array} rowNode  For each of the profile's rows, the node that it ends in, or -1 when left out.
  * @property {Sums} rowSums
  * @property {boolean} compared
@@ -216,13 +217,17 @@ function subtreeEnds(parent, count) {
 }
 
 /**
+ * @param {Float64Array} self
  * @param {Float64Array} total
  * @param {Float64Array} ofRow
  * @param {Int32Array} rowNode
  * @param {Int32Array} parent
  */
-function sumUpwards(total, ofRow, rowNode, parent) {
-  for (let row = 0; row < rowNode.length; row++) if (rowNode[row] >= 0) total[rowNode[row]] += ofRow[row];
+function sumUpwards(self, total, ofRow, rowNode, parent) {
+  for (let row = 0; row < rowNode.length; row++) {
+    const node = rowNode[row];
+    if (node >= 0) total[node] = self[node] += ofRow[row];
+  }
   for (let node = total.length - 1; node > 0; node--) total[parent[node]] += total[node];
 }
 
@@ -239,7 +244,9 @@ export function resum(profile, query) {
     return query.wrappers ? withoutWrappers(profile, node) : node;
   });
   const { count, parent, fn } = copyShown(profile, query, rowNode);
-  const total = emptySums(count, compared);
-  for (const channel of channelsOf(compared)) sumUpwards(total[channel], rowSums[channel], rowNode, parent);
-  return { count, parent, fn, end: subtreeEnds(parent, count), total, rowNode, rowSums, compared };
+  const [self, total] = [emptySums(count, compared), emptySums(count, compared)];
+  for (const channel of channelsOf(compared)) {
+    sumUpwards(self[channel], total[channel], rowSums[channel], rowNode, parent);
+  }
+  return { count, parent, fn, end: subtreeEnds(parent, count), self, total, rowNode, rowSums, compared };
 }

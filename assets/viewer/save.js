@@ -2,7 +2,8 @@
 
 import { copyButton } from "./controls.js";
 import { button, el } from "./dom.js";
-import { foldedLines, svgPicture } from "./export.js";
+import { foldedLines } from "./folded-text.js";
+import { svgPicture } from "./svg-picture.js";
 
 /** @typedef {import("./graph-view.js").GraphView} GraphView */
 

@@ -87,14 +87,12 @@ function pathFromLeaf(tree, node, side) {
   for (let next = node; next > 0;) {
     const at = next;
     path.push(tree.fn[at]);
-    let self = weighAt(tree.total, at, side);
     let most = 0;
     for (let child = at + 1; child < tree.end[at]; child = tree.end[child]) {
       const weight = weighAt(tree.total, child, side);
-      self -= weight;
       if (weight > most) [next, most] = [child, weight];
     }
-    if (self >= most) next = 0;
+    if (weighAt(tree.self, at, side) >= most) next = 0;
   }
   return path.reverse();
 }

@@ -1,6 +1,7 @@
 /**
  * What the viewer adds up. A single profile uses `head` and `count` alone. In a diff, both sides are per run and
- * on base's scale. Figures stay in stored units (see Metric.divisor), so that sums of whole numbers are exact.
+ * on base's scale. Figures stay in stored units (see Metric.divisor), so that sums of whole numbers are exact up to
+ * 2^53. Larger ones are rounded, so a small cost is never taken as the difference of two totals.
  *
  * @typedef {object} Sum
  * @property {number} head

@@ -1,7 +1,7 @@
 // Packs a few stacks as docs/report-format.md describes, for tests of the viewer's data that need no program.
 
 import { deflateSync } from "node:zlib";
-import { foldedLines } from "../../assets/viewer/export.js";
+import { foldedLines } from "../../assets/viewer/folded-text.js";
 import { Model } from "../../assets/viewer/model.js";
 import { readProfile } from "../../assets/viewer/profile.js";
 import { initialState } from "../../assets/viewer/state.js";
@@ -58,7 +58,8 @@ function packTree(stacks) {
  * A sample is {stack: "a;b", value, thread, idle, finding, ticks}; `ticks` spread its value evenly over time.
  * The frames "b" and "b'" are two frames of one function, as two JIT tiers are.
  */
-export function pack(samples, { functions = {}, threads = [{}], runs = [0], view = {}, unit = "samples" } = {}) {
+export function pack(samples, options = {}) {
+  const { functions = {}, threads = [{}], runs = [0], view = {}, unit = "samples", scale = 0 } = options;
   const [strings, names] = [stringTable(), stringTable()];
   const split = samples.map(({ stack }) => (stack ? stack.split(";") : []));
   const frames = [...new Set(split.flat())].sort();
@@ -80,7 +81,7 @@ export function pack(samples, { functions = {}, threads = [{}], runs = [0], view
   const switches = { inverted: false, reverse: false, showIdle: false, foldWrappers: false };
   return container({
     tree: tree.bytes,
-    metrics: table([[strings.id("cost"), strings.id(unit), 0, 0, 0, 0]]),
+    metrics: table([[strings.id("cost"), strings.id(unit), scale, 0, 0, 0]]),
     runs: table(runs.map((side) => [side])),
     threads: table(threads.map(({ run = 0, pid = -1, tid = -1, name }) => [run, pid + 1, tid + 1, strings.id(name)])),
     rows: table(withDeltas(rows.map(({ node, thread = 0, value, count = value }) => [node, thread, 0, count, value]))),

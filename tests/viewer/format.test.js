@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { escapeXml } from "../../assets/viewer/export.js";
 import {
   formatAmount,
   formatRange,
@@ -9,6 +8,7 @@ import {
   splitCodeSpans,
   webAddress,
 } from "../../assets/viewer/format.js";
+import { escapeXml } from "../../assets/viewer/svg-picture.js";
 
 test("amounts take the unit that suits them", () => {
   for (const [stored, metric, expected] of [

@@ -10,26 +10,31 @@ import { TICK_NS, changed, folded, idOf, modelOf } from "./fixture.js";
 const model = await modelOf({ "main;a;x": 10, "main;b": 20, "main;b;x": 30, "main;b';x;x;y": 39, "main;c": 1 });
 const frameAt = (of, path) => zoomedFrame(of.graph, { ...NO_ZOOM, path: path.map((name) => idOf(of, name)) });
 
-function boxes(of, span, firstRow, lastRow) {
-  const layout = layOut(of.graph, span, span.weight, firstRow, lastRow);
+function boxes(of, top, firstRow, lastRow, part = []) {
+  const layout = layOut(of.graph, { frame: top, part }, top.weight, firstRow, lastRow);
   const sorted = layout.boxes.sort((a, b) => a.frame.depth - b.frame.depth || a.leftPx - b.leftPx);
   return sorted.map(({ frame, leftPx, widthPx }) => `${of.nameOf(frame.fn)} ${leftPx}+${widthPx}`);
 }
 
 test("frames stand by name, or heaviest first", () => {
   assert.deepEqual(boxes(model, model.graph.root, 2, 2), ["a 0+10", "b 10+89", "c 99+1"]);
-  assert.deepEqual(boxes(changed(model, { order: "heavy" }), model.graph.root, 2, 2), ["b 0+89", "a 89+10", "c 99+1"]);
+  const heavy = changed(model, { order: "heavy" });
+  assert.deepEqual(boxes(heavy, heavy.graph.root, 2, 2), ["b 0+89", "a 89+10", "c 99+1"]);
 });
 
 test("ancestors are clipped to the zoomed frame", () => {
   assert.deepEqual(boxes(model, frameAt(model, ["main", "a"]), 0, 9), ["all 0+10", "main 0+10", "a 0+10", "x 0+10"]);
 });
 
+test("a part of a frame fills the width, and frames are clipped to it", () => {
+  assert.deepEqual(boxes(model, frameAt(model, ["main"]), 0, 2, [0.5, 1]), ["all 0+100", "main 0+100", "b 0+98", "c 98+2"]);
+});
+
 test("frames under half a pixel are neither drawn nor split", () => {
   const { graph } = changed(model, {});
-  const { boxes: drawn, rows } = layOut(graph, graph.root, 40, 0, 9);
+  const { boxes: drawn, rows } = layOut(graph, { frame: graph.root, part: [] }, 40, 0, 9);
   assert.deepEqual([drawn.length, rows], [8, 6]);
-  assert.equal(childrenOf(graph, childrenOf(graph, graph.root)[0]).at(-1).children, null);
+  assert.equal(childrenOf(graph, childrenOf(graph, graph.root)[0]).at(-1).split, null);
 });
 
 test("callers and callees count a recursive stack once", () => {
@@ -69,7 +74,8 @@ test("the flame chart merges only neighbours, thread by thread", async () => {
   const { graph } = chart;
   assert.deepEqual(boxes(chart, graph.root, 1, 3), ["main 0+7", "other 7+2", "a 0+3", "b 3+2", "a 6+1", "x 2+1"]);
   const upwards = changed(chart, { reverse: true });
-  assert.deepEqual(boxes(upwards, graph.root, 1, 1), ["a 0+2", "x 2+1", "b 3+2", "main 5+1", "a 6+1", "other 7+2"]);
+  const leaves = boxes(upwards, upwards.graph.root, 1, 1);
+  assert.deepEqual(leaves, ["a 0+2", "x 2+1", "b 3+2", "main 5+1", "a 6+1", "other 7+2"]);
   const second = childrenOf(graph, childrenOf(graph, graph.root)[0])[2];
   assert.equal(zoomedFrame(graph, zoomTo(graph, second)), second);
   assert.equal(graph.timeAt(second.start), 6 * TICK_NS);
@@ -80,7 +86,7 @@ test("nothing recurses on the depth of a stack", async () => {
   const deep = await modelOf([{ stack, value: 1, ticks: [0] }]);
   for (const changes of [{}, { reverse: true }, { order: "time" }]) {
     const { graph } = changed(deep, changes);
-    assert.equal(layOut(graph, graph.root, 100, 0, 30).rows, 50_001);
+    assert.equal(layOut(graph, { frame: graph.root, part: [] }, 100, 0, 30).rows, 50_001);
   }
   assert.deepEqual(folded(deep), [`${stack} 1`]);
 });

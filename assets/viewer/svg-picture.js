@@ -1,46 +1,9 @@
-/** The current view as a file: folded text, or an SVG picture. */
+/** A graph as an SVG picture. */
 
-import { ancestry, selfOf, splitFrame } from "./graph.js";
+import { formatAmount } from "./format.js";
 import { ROW_PX } from "./layout.js";
 import { BASELINE_PX, FONT_FAMILY, LABEL_INSET_PX, inkFor, labelFor } from "./paint.js";
 import { cssColor } from "./palette.js";
-import { formatAmount } from "./format.js";
-
-/**
- * @typedef {import("./graph.js").Frame} Frame
- * @typedef {import("./graph.js").Graph} Graph
- * @typedef {import("./model.js").Model} Model
- */
-
-/**
- * One line for each stack through a frame. A diff has two counts, base and head.
- * @param {Model} model
- * @param {Graph} graph
- * @param {Frame} top
- * @returns {Generator<string>}
- */
-export function* foldedLines(model, graph, top) {
-  /** @type {("base" | "head")[]} */
-  const channels = graph.side === "diff" ? ["base", "head"] : [graph.side];
-  const nameOf = (/** @type {Frame} */ { fn }) =>
-    model
-      .nameOf(fn)
-      .replaceAll(";", ":")
-      .replace(/[\r\n]/g, " ");
-  const figure = (/** @type {number} */ stored) => Number((stored / model.metric.divisor).toFixed(6));
-  const above = [...(graph.root.fn < 0 ? [] : [graph.root]), ...ancestry(top)];
-
-  const pending = [{ frame: top, stack: above.map(nameOf).join(";") }];
-  for (let next = pending.pop(); next; next = pending.pop()) {
-    const { frame, stack } = next;
-    const children = frame.children ?? splitFrame(graph, frame);
-    const self = channels.map((channel) => figure(selfOf(frame, children, channel)));
-    if (self.some((value) => value > 0)) yield `${stack} ${self.join(" ")}\n`;
-    for (let i = children.length - 1; i >= 0; i--) {
-      pending.push({ frame: children[i], stack: (stack && `${stack};`) + nameOf(children[i]) });
-    }
-  }
-}
 
 /**
  * XML has no spelling at all for control characters, and one of them spoils the whole file.
