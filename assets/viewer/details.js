@@ -125,7 +125,7 @@ function actionButtons(store, fn) {
     "actions",
     button({ title: "Zoom to where it costs most" }, () => showHeaviestCall(store, fn), "Heaviest call"),
     store.state.view !== "calls" && button({ title: "Key: c" }, showCalls, "Callers and callees"),
-    filterButton("focus", "Focus", "Keep only the stacks that hold it (f)"),
+    filterButton("focus", "Focus", "Of the stacks shown, keep those that hold it (f)"),
     filterButton("hide", "Hide", "Give its cost to its callers (h)"),
     library && filterButton("library", "Hide library", `Hide all of ${library} (l)`),
     filterButton("ignore", "Drop stacks", "Leave out the stacks that hold it (x)"),

@@ -138,7 +138,7 @@ const KEY_HELP = [
   ["+ - 0", "Zoom in, out, and back to all"],
   ["Esc", "Clear the search, then the zoom"],
   ["c", "Callers and callees of the selection"],
-  ["f x", "Keep only its stacks, or drop them"],
+  ["f x", "Narrow to its stacks, or drop them"],
   ["h l", "Hide it, or its whole library"],
   ["r", "Fold recursion"],
   ["i b o", "Icicle, bottom-up, next order"],

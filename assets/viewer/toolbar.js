@@ -204,7 +204,9 @@ export function viewControls(store) {
 function filterWords(store, { kind, id }) {
   if (kind === "process" || kind === "thread") return [kind, threadLabels(store.profile, kind)[id]];
   if (kind === "library") return ["hide library", libraryOf(store.profile.functions, id)];
-  return [kind === "ignore" ? "drop" : kind, store.nameOf(id)];
+  // Each focus narrows the one before, where a repeated --focus widens it.
+  const narrows = kind === "focus" && store.state.filters.find((other) => other.kind === kind)?.id !== id;
+  return [narrows ? "and focus" : kind === "ignore" ? "drop" : kind, store.nameOf(id)];
 }
 
 /** @param {Store} store */

@@ -60,6 +60,15 @@ for (const [name, args, step] of SHOP_CASES) {
   });
 }
 
+test("a second focus narrows the first, as filtering a filtered report does, and its chip says so", async () => {
+  await reader.open(flamereport([shop]));
+  for (const name of ["parse", "memcpy"]) await act(name, "Focus")();
+  const narrowed = programStacks([flamereport([shop, "--focus", "^parse$"]), "--focus", "^memcpy$"]);
+  assert.deepEqual(await viewerStacks(), narrowed);
+  assert.notDeepEqual(programStacks([shop, "--focus", "^parse$", "--focus", "^memcpy$"]), narrowed);
+  assert.deepEqual(await reader.texts(".chip"), ["focus parse ×", "and focus memcpy ×"]);
+});
+
 test("the whole profile", async () => {
   await reader.open(report, { fragment: "#idle=1" });
   assert.deepEqual(await viewerStacks(), programStacks([CAPTURE]));
