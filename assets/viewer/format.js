@@ -82,14 +82,14 @@ export function formatValue(stored, { unit, divisor, countName }) {
 }
 
 /**
- * A value that can stand alone: "1.2 s", "300 samples", "12 allocations".
+ * A value that can stand alone: "1.2 s", "300 samples", "12 allocations". Periods have no known unit.
  * @param {number} stored
  * @param {Metric} metric
  */
 export function formatAmount(stored, metric) {
-  const { unit, countName, label } = metric;
+  const { unit, countName, label, periods } = metric;
   const value = formatValue(stored, metric);
-  if (!countName && (NANOSECONDS_IN.has(unit) || unit.startsWith("bytes"))) return value;
+  if (!countName && (periods || NANOSECONDS_IN.has(unit) || unit.startsWith("bytes"))) return value;
   const noun = countName || (unit && unit !== "count" ? unit : label);
   return `${value} ${value === "1" && noun === "samples" ? "sample" : noun}`;
 }

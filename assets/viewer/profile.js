@@ -35,6 +35,7 @@ import { ByteReader, openSections, runningSum } from "./container.js";
  * @property {string} version
  * @property {number} metric
  * @property {string[]} metricLabels
+ * @property {boolean[]} periods  For each metric: its unit says samples, but its weights do not look like counts.
  * @property {boolean} inverted
  * @property {boolean} reverse
  * @property {"name" | "heavy" | "time"} order
@@ -173,7 +174,6 @@ export async function readProfile(packed) {
 
   /** @type {ViewOptions} */
   const view = JSON.parse(new TextDecoder().decode(section("view").bytes));
-  view.diffs ??= [];
   const text = section("strings").strings();
   const functions = readFunctions(section("functions"), section("names").strings());
   const rows = readRows(section("rows"), section("marks"));
@@ -196,7 +196,8 @@ export async function readProfile(packed) {
     metrics: section("metrics")
       .records(["name", "unit", "scale", "nature"])
       .map(({ name, unit, scale, nature }, index) => ({
-        label: view.metricLabels[index] ?? text(name),
+        label: view.periods[index] && text(name) === "samples" ? "weight" : view.metricLabels[index],
+        periods: view.periods[index],
         name: text(name),
         unit: text(unit),
         countName: view.countName,

@@ -36,6 +36,16 @@ function shortName(fullName) {
 }
 
 /**
+ * What an amount is of, unless it says so itself.
+ * @param {import("./profile.js").Metric} metric
+ * @param {string} amount
+ */
+function measureWords({ label, name, exact, periods, countName }, amount) {
+  if (amount.endsWith(label) || name === "samples") return periods && !countName ? " in total" : "";
+  return exact ? ` ${label}` : ` of ${label}`;
+}
+
+/**
  * "12.3 s of cpu-clock in 1,234 samples. Heaviest: `parse` (31.0%), `hash` (9.1%)."
  * @param {Store} store
  * @returns {Child[]}
@@ -43,7 +53,6 @@ function shortName(fullName) {
 function profileSentence(store) {
   const { metric, whole, ownCosts, state } = store;
   const amount = formatAmount(whole.head, metric);
-  const label = amount.endsWith(metric.label) ? "" : metric.exact ? ` ${metric.label}` : ` of ${metric.label}`;
   const samples =
     !metric.exact && whole.count > 0 && whole.count !== whole.head ? ` in ${plural(whole.count, "sample")}` : "";
   const scope =
@@ -57,7 +66,7 @@ function profileSentence(store) {
       el("code", { title: name }, shortName(name)),
       ` (${formatShare(share)})`,
     ]);
-  return [el("strong", "", amount), label + samples + scope, ...heaviestNames, "."];
+  return [el("strong", "", amount), measureWords(metric, amount) + samples + scope, ...heaviestNames, "."];
 }
 
 /**

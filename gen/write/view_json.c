@@ -27,6 +27,39 @@ static void change_scale_members(fr_buffer *out, const fr_view_options *options)
     fr_buffer_char(out, ']');
 }
 
+/* Folded text and its like give weights in the unit "samples", and no counts. perf's collapsers write periods
+ * there. A comparison has judged which they are. Otherwise they are no counts if a run has too many for that,
+ * or if many stacks share a divisor. */
+static bool holds_periods(const fr_report *report, uint32_t index)
+{
+    enum { TOO_MANY_SAMPLES = 10000000, ENOUGH_ROWS = 50 };
+    const fr_profile *profile = report->profile;
+    const fr_metric *metric = &profile->metrics.at[index];
+    if (!fr_str_is(fr_profile_string(profile, metric->unit), "samples"))
+        return false;
+    for (size_t i = 0; report->comparison && i < report->comparison->diffs.count; i++) {
+        if (report->comparison->diffs.at[i].metric == index)
+            return report->comparison->diffs.at[i].periods;
+    }
+    double total = 0;
+    size_t rows = 0;
+    uint64_t divisor = 0;
+    for (size_t i = 0; i < profile->rows.count; i++) {
+        const fr_row *row = &profile->rows.at[i];
+        if (row->metric != index || row->count > 0)
+            continue;
+        total += (double)row->value;
+        rows++;
+        for (uint64_t value = row->value; value > 0 && divisor != 1;) {
+            uint64_t rest = divisor % value;
+            divisor = value;
+            value = rest;
+        }
+    }
+    return fr_metric_amount(metric, total) >= (double)TOO_MANY_SAMPLES * (double)profile->runs.count ||
+           (rows >= ENOUGH_ROWS && fr_metric_amount(metric, (double)divisor) > 1);
+}
+
 fr_status fr_write_view(fr_buffer *out, const fr_report *report)
 {
     static const char *const orders[] = {
@@ -56,6 +89,9 @@ fr_status fr_write_view(fr_buffer *out, const fr_report *report)
         fr_buffer_text(out, i > 0 ? "," : "");
         fr_escape_json(out, fr_metric_title(profile, i));
     }
+    fr_buffer_text(out, "],\"periods\":[");
+    for (uint32_t i = 0; i < profile->metrics.count; i++)
+        fr_buffer_printf(out, "%s%s", i > 0 ? "," : "", holds_periods(report, i) ? "true" : "false");
     fr_buffer_text(out, "],\"advice\":[");
     for (size_t i = 0; i < profile->advice.count; i++) {
         fr_buffer_text(out, i > 0 ? "," : "");

@@ -77,7 +77,8 @@ export function pack(samples, options = {}) {
     return [names.id(name), names.id(module), names.id(file), 0, 1, category, flags, 0xeeaa66, 0];
   };
   const changeScale = [0.01, 0.1].map((from, i) => ({ from, more: `#ff000${i}`, less: `#00${i}0ff` }));
-  const defaults = { title: "test", metric: 0, metricLabels: [], order: "name", advice: [], noiseColor: "#d5d7db" };
+  const defaults = { title: "test", metric: 0, order: "name", advice: [], noiseColor: "#d5d7db", diffs: [] };
+  const words = { metricLabels: ["cost"], periods: [false], countName: "" };
   const switches = { inverted: false, reverse: false, showIdle: false, foldWrappers: false };
   return container({
     tree: tree.bytes,
@@ -91,7 +92,7 @@ export function pack(samples, options = {}) {
       table(shown.map(functionRow)),
       table(frames.map((frame) => [shown.indexOf(frame.replace(/'$/, ""))])),
     ]),
-    view: Buffer.from(JSON.stringify({ ...defaults, ...switches, changeScale, ...view })),
+    view: Buffer.from(JSON.stringify({ ...defaults, ...words, ...switches, changeScale, ...view })),
     names: names.bytes(),
     strings: strings.bytes(),
   });

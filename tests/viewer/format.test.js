@@ -21,6 +21,7 @@ test("amounts take the unit that suits them", () => {
     [1234567, { unit: "samples" }, "1,234,567 samples"],
     [1, { unit: "samples" }, "1 sample"],
     [125, { unit: "samples", divisor: 100 }, "1.25 samples"],
+    [4.2e9, { unit: "samples", periods: true }, "4.20 G"],
     [4.2e9, { unit: "count", label: "cycles" }, "4.20 G cycles"],
     [2048, { unit: "bytes", countName: "widgets" }, "2,048 widgets"],
   ]) {

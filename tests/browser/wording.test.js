@@ -1,0 +1,31 @@
+// What the viewer calls a figure must be what the figure is.
+
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { test } from "node:test";
+import { foldedCapture } from "./captures.js";
+import { ROOT, flamereport } from "./harness.js";
+import { startReader } from "./reader.js";
+
+const reader = await startReader();
+const collapsed = (side) => flamereport(["collapse", join(ROOT, "examples/captures", side)], { output: "run.folded" });
+const multiplesOf = (period) => Object.fromEntries(Array.from({ length: 50 }, (_, i) => [`f${i}`, (i + 1) * period]));
+
+test("folded weights are samples only where they could be counts", async () => {
+  for (const [args, sentence] of [
+    [[foldedCapture(multiplesOf(1))], /^1,275 samples\. /],
+    [[foldedCapture({ main: 1 })], /^1 sample\. /],
+    [[foldedCapture(multiplesOf(100))], /^127,500 in total\. /],
+    [[collapsed("head")], /^2\.89 G in total\. /],
+    [[collapsed("head"), "--countname", "ns"], /^2\.89 G ns\. /],
+  ]) {
+    await reader.open(flamereport(args));
+    assert.match(await reader.text(".headline"), sentence);
+  }
+});
+
+test("a diff of periods does not call them samples either", async () => {
+  await reader.open(flamereport(["diff", collapsed("base"), collapsed("head")]));
+  await reader.press("Recording");
+  assert.match(await reader.text("dialog"), /weight base 2\.44 G weight head 2\.89 G Comparison/);
+});
