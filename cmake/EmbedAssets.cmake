@@ -55,7 +55,7 @@ embed(svg_template "${text}")
 
 read_style(static_style "${ROOT}/assets/static.css")
 set(viewer_style "")
-foreach(part base summary workspace panels narrow) # in the order of the cascade
+foreach(part base summary charts workspace table panels narrow) # in the order of the cascade
   read_style(text "${ROOT}/assets/viewer/css/${part}.css")
   string(APPEND viewer_style "${text}")
 endforeach()

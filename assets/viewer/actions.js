@@ -75,19 +75,21 @@ export function showHeaviestCall(store, fn) {
 }
 
 /**
- * A finding's path runs from the root, so it needs the top-down graph with both sides in it.
+ * Zooms to a path from the root, which needs the top-down graph with each path in one place.
  * @param {Store} store
- * @param {import("./profile.js").Finding} finding
+ * @param {number[]} path
+ * @param {number} fn  To select.
+ * @param {boolean} needsBothSides
  */
-export function showFinding(store, finding) {
+export function showPath(store, path, fn, needsBothSides = false) {
   const { order, side } = store.state;
   store.update({
     view: "graph",
     reverse: false,
     order: order === "time" ? "name" : order,
-    side: finding.status === "changed" ? side : "diff",
-    zoom: { ...NO_ZOOM, path: finding.path },
-    ...selecting(finding.function ?? -1),
+    side: needsBothSides ? "diff" : side,
+    zoom: { ...NO_ZOOM, path },
+    ...selecting(fn),
   });
 }
 

@@ -5,7 +5,8 @@
 
 import { clamp, el } from "./dom.js";
 import { formatFinding } from "./format.js";
-import { ROW_PX, fitText } from "./layout.js";
+import { ROW_PX } from "./layout.js";
+import { fitText } from "./names.js";
 import { labelFor } from "./paint.js";
 
 const MOST_CALLOUTS = 4;

@@ -1,38 +1,44 @@
 /** Controls that show one value of the state. Each is built once and updated in place, so it keeps the focus. */
 
-import { button, el } from "./dom.js";
+import { button, el, fillWith } from "./dom.js";
+import { memo } from "./model.js";
 
-/** @typedef {import("./store.js").Store} Store */
+/**
+ * @typedef {import("./store.js").Store} Store
+ * @typedef {import("./state.js").State} State
+ */
 
 /**
  * A row of buttons of which one is pressed.
- * @template Value
+ * @template {keyof State} Key
  * @param {Store} store
+ * @param {Key} key
  * @param {string} label
- * @param {[value: Value, text: string, hint?: string][]} options
- * @param {() => Value} current
- * @param {(value: Value) => void} choose
+ * @param {[value: State[Key], text: string, hint?: string][]} options
  */
-export function segmented(store, label, options, current, choose) {
-  const buttons = options.map(([value, text, title]) => button(title ? { title } : "", () => choose(value), text));
-  store.onDraw(() => buttons.forEach((item, i) => item.setAttribute("aria-pressed", `${options[i][0] === current()}`)));
+export function segmented(store, key, label, options) {
+  const buttons = options.map(([value, text, title]) => {
+    const item = button(title ? { title } : "", () => store.update({ [key]: value }), text);
+    store.onDraw(() => item.setAttribute("aria-pressed", `${value === store.state[key]}`));
+    return item;
+  });
   return el("div", { class: "segmented", role: "group", "aria-label": label }, ...buttons);
 }
 
 /**
- * @template Value
+ * @template {keyof State} Key
  * @param {Store} store
+ * @param {Key} key
  * @param {string} label
- * @param {[value: Value, text: string, hint?: string][]} options
- * @param {() => Value} current
- * @param {(value: Value) => void} choose
+ * @param {[value: State[Key], text: string, hint?: string][]} options
+ * @param {(store: Store, value: State[Key]) => void} choose  For a choice that changes other fields too.
  */
-export function dropDown(store, label, options, current, choose) {
+export function dropDown(store, key, label, options, choose = (_, value) => store.update({ [key]: value })) {
   const select = el("select", { "aria-label": label, title: label });
   for (const [, text] of options) select.append(el("option", "", text));
-  select.addEventListener("change", () => choose(options[select.selectedIndex][0]));
+  select.addEventListener("change", () => choose(store, options[select.selectedIndex][0]));
   store.onDraw(() => {
-    const index = options.findIndex(([value]) => value === current());
+    const index = options.findIndex(([value]) => value === store.state[key]);
     if (select.selectedIndex !== index) select.selectedIndex = index;
   });
   return select;
@@ -60,6 +66,19 @@ export function shownWhen(store, condition, element) {
   store.onDraw(() => {
     if (element.hidden !== !condition()) element.hidden = !condition();
   });
+  return element;
+}
+
+/**
+ * Fills an element again whenever one of its inputs is another object.
+ * @param {Store} store
+ * @param {HTMLElement} element
+ * @param {() => unknown[]} inputs
+ * @param {(store: Store) => import("./dom.js").Child[]} contents
+ */
+export function keptFilled(store, element, inputs, contents) {
+  const drawn = memo();
+  store.onDraw(() => drawn(inputs(), () => fillWith(element, contents(store))));
   return element;
 }
 

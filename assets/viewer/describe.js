@@ -1,6 +1,6 @@
 /** The figures of a frame or function in words, for tooltips, the details panel and screen readers. */
 
-import { formatAmount, formatCount, formatFinding, formatShare, formatValue, signed } from "./format.js";
+import { countAdds, formatAmount, formatCount, formatDelta, formatFinding, formatShare, formatValue, signed } from "./format.js";
 import { splitFrame } from "./graph.js";
 import { changeStep } from "./palette.js";
 import { CATEGORIES, KINDS } from "./profile.js";
@@ -35,7 +35,7 @@ export function describeChange({ metric, baseTotal }, { head, base }) {
   const isExact = Number.isSafeInteger(head) && Number.isSafeInteger(base);
   const delta = isExact || Math.abs(head - base) > base * 1e-11 ? head - base : 0;
   const mark = !delta && base > Number.MAX_SAFE_INTEGER ? "≈" : "";
-  const amount = mark + signed(delta, (size) => formatValue(size, metric));
+  const amount = mark + formatDelta(delta, metric);
   return baseTotal ? `${amount} · ${signed(delta / baseTotal, formatShare)}` : amount;
 }
 
@@ -45,9 +45,7 @@ export function describeChange({ metric, baseTotal }, { head, base }) {
  */
 function describeInterval({ metric }, { head, base, variance }) {
   if (metric.exact || !variance) return "";
-  const bound = (/** @type {number} */ sign) =>
-    signed(head - base + sign * Z_95 * Math.sqrt(variance), (size) => formatValue(size, metric));
-  return `${bound(-1)} to ${bound(1)}`;
+  return [-Z_95, Z_95].map((z) => formatDelta(head - base + z * Math.sqrt(variance), metric)).join(" to ");
 }
 
 /**
@@ -68,7 +66,7 @@ export function frameFigures(model, graph, frame) {
     : [
         ["Total", `${formatAmount(frame.head, model.metric)} · ${formatShare(frame.head / model.whole.head)}`],
         ["Self", !graph.reverse && frame.fn >= 0 && describeCost(model, splitFrame(graph, frame).rest, "head")],
-        ["Samples", !model.metric.exact && frame.count > 0 && frame.count !== frame.head && formatCount(frame.count)],
+        ["Samples", countAdds(frame.count, frame.head, model.metric) && formatCount(frame.count)],
       ];
   return figures.flatMap(([name, text]) => (text ? [[name, text]] : []));
 }

@@ -1,7 +1,7 @@
 /** Small builders for the page. Text only ever enters it as text nodes, so no name can become markup. */
 
 import { splitCodeSpans, webAddress } from "./format.js";
-import { lastPartOf, withoutTemplates } from "./layout.js";
+import { lastPartOf, withoutTemplates } from "./names.js";
 
 /** @typedef {Node | string | null | false | undefined} Child */
 

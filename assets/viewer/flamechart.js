@@ -13,6 +13,23 @@ import { addToSum, channelsOf, emptySums, weighAt } from "./sums.js";
  */
 
 /**
+ * The index of the last value that is not above a limit, in an ascending stretch.
+ * @param {ArrayLike<number>} values
+ * @param {number} limit
+ * @param {number} from
+ * @param {number} end
+ */
+function lastUpTo(values, limit, from, end) {
+  let low = from;
+  for (let high = end - 1; low < high;) {
+    const middle = (low + high + 1) >> 1;
+    if (values[middle] <= limit) low = middle;
+    else high = middle - 1;
+  }
+  return low;
+}
+
+/**
  * Finds a node's ancestor at any depth without walking there: in preorder, it is the last node of that depth
  * that does not come later.
  * @param {Tree} tree
@@ -25,19 +42,8 @@ function depthIndex({ count, parent }) {
   const byDepth = new Int32Array(count);
   for (let node = 1; node < count; node++) byDepth[first[depth[node] + 1]++] = node;
 
-  /**
-   * @param {number} node
-   * @param {number} level  From 1 to the node's depth.
-   */
-  function ancestorAt(node, level) {
-    let low = first[level];
-    for (let high = first[level + 1] - 1; low < high;) {
-      const middle = (low + high + 1) >> 1;
-      if (byDepth[middle] <= node) low = middle;
-      else high = middle - 1;
-    }
-    return byDepth[low];
-  }
+  /** @type {(node: number, level: number) => number} The level is from 1 to the node's depth. */
+  const ancestorAt = (node, level) => byDepth[lastUpTo(byDepth, node, first[level], first[level + 1])];
   return { depth, ancestorAt };
 }
 
@@ -120,13 +126,7 @@ export function flameChart(profile, tree, side, { range, reverse }) {
      * @param {number} position
      */
     timeAt(position) {
-      let low = 0;
-      for (let high = entries.length - 1; low < high;) {
-        const middle = (low + high + 1) >> 1;
-        if (starts[middle] <= position) low = middle;
-        else high = middle - 1;
-      }
-      return profile.timeline.timeNs[entries[low]];
+      return profile.timeline.timeNs[entries[lastUpTo(starts, position, 0, entries.length)]];
     },
     /**
      * A position inside the first sample at or beneath one of the tree's nodes.

@@ -94,6 +94,16 @@ export function formatAmount(stored, metric) {
   return `${value} ${value === "1" && noun === "samples" ? "sample" : noun}`;
 }
 
+/**
+ * Whether a number of samples says anything beside their value.
+ * @param {number} count
+ * @param {number} stored
+ * @param {Metric} metric
+ */
+export function countAdds(count, stored, { exact }) {
+  return !exact && count > 0 && count !== stored;
+}
+
 /** @param {number} share  A fraction, not negative. */
 export function formatShare(share) {
   const percent = share * 100;
@@ -112,12 +122,20 @@ export function signed(value, format) {
 }
 
 /**
+ * @param {number} stored
+ * @param {Metric} metric
+ */
+export function formatDelta(stored, metric) {
+  return signed(stored, (size) => formatValue(size, metric));
+}
+
+/**
  * A finding's size with its interval: "+4.9% (+3.6% to +6.2%)".
  * @param {import("./profile.js").Finding} finding
  * @param {Metric} metric
  */
 export function formatFinding({ change, low, high, delta }, metric) {
-  const amount = signed(delta * metric.divisor, (size) => formatValue(size, metric));
+  const amount = formatDelta(delta * metric.divisor, metric);
   const hasInterval = low !== null && high !== null && low !== high;
   return {
     amount,

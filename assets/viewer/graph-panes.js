@@ -1,12 +1,12 @@
 /** The main graph with its breadcrumbs, and the two graphs of callers and callees. */
 
+import { keptFilled } from "./controls.js";
 import { describeChange, describeCost } from "./describe.js";
-import { button, el, fillWith } from "./dom.js";
+import { button, el } from "./dom.js";
 import { formatCount } from "./format.js";
 import { listenToGraph, zoomInto } from "./graph-input.js";
 import { GraphView } from "./graph-view.js";
 import { ancestry } from "./graph.js";
-import { memo } from "./model.js";
 
 /**
  * @typedef {import("./store.js").Store} Store
@@ -74,16 +74,21 @@ function crumbsOf(view) {
 export function breadcrumbs(view) {
   const { store } = view;
   const element = el("nav", { class: "crumbs", "aria-label": "Zoom" });
-  const drawn = memo();
-  store.onDraw(() => {
-    const { view: shown, zoom } = store.state;
-    const isZoomed = shown === "graph" && (view.zoomed.parent || zoom.part.length > 0);
-    const hint = hintFor(store);
-    drawn([isZoomed ? view.zoomed : hint], () =>
-      fillWith(element, isZoomed ? crumbsOf(view) : [el("span", "hint", hint)]),
-    );
-  });
-  return element;
+  const isZoomed = () => store.state.view === "graph" && (view.zoomed.parent || store.state.zoom.part.length > 0);
+  const contents = () => (isZoomed() ? crumbsOf(view) : [el("span", "hint", hintFor(store))]);
+  return keptFilled(store, element, () => [isZoomed() ? view.zoomed : hintFor(store)], contents);
+}
+
+/** @param {Store} store */
+function callsHeading(store) {
+  if (store.state.view !== "calls") return [];
+  const { fn, callees } = store.calls;
+  return [
+    el("span", "muted", "↑ Callers"),
+    el("strong", "", store.nameOf(fn)),
+    el("span", "", store.diff ? describeChange(store, callees.root) : describeCost(store, callees.root, "head")),
+    el("span", "muted", "Callees ↓"),
+  ];
 }
 
 /**
@@ -91,20 +96,7 @@ export function breadcrumbs(view) {
  * @param {{callers: GraphView, callees: GraphView}} graphs
  */
 export function callsPane(store, { callers, callees }) {
-  const middle = el("div", "calls-middle");
-  const drawn = memo();
-  store.onDraw(() => {
-    if (store.state.view !== "calls") return;
-    const { calls } = store;
-    const { root } = calls.callees;
-    drawn([calls], () =>
-      fillWith(middle, [
-        el("span", "muted", "↑ Callers"),
-        el("strong", "", store.nameOf(calls.fn)),
-        el("span", "", store.diff ? describeChange(store, root) : describeCost(store, root, "head")),
-        el("span", "muted", "Callees ↓"),
-      ]),
-    );
-  });
+  const inputs = () => [store.state.view === "calls" && store.calls];
+  const middle = keptFilled(store, el("div", "calls-middle"), inputs, callsHeading);
   return el("div", "calls", callers.element, middle, callees.element);
 }

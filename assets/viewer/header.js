@@ -1,13 +1,14 @@
 /** The title with what was recorded, the buttons that open dialogs, and the first warning. */
 
-import { helpText, noticeList, noticesOf, recordedFacts } from "./dialogs.js";
-import { button, el, linkOrText, withCodeSpans } from "./dom.js";
+import { button, el, fillWith, linkOrText, withCodeSpans } from "./dom.js";
 import { formatDuration, plural, webAddress } from "./format.js";
+import { openHelp } from "./help.js";
+import { recordedFacts } from "./recording.js";
 import { isDark, switchTheme } from "./theme.js";
 
 /**
  * @typedef {import("./store.js").Store} Store
- * @typedef {import("./dialogs.js").Dialog} Dialog
+ * @typedef {import("./dialog.js").Dialog} Dialog
  */
 
 const COMMIT_HASH = /^([0-9a-f]{10})[0-9a-f]+$/;
@@ -34,14 +35,6 @@ function glanceFacts({ view, captures, labels, isBaseRun }) {
     webAddress(run) && linkOrText(run, "CI run"),
   ];
   return facts.filter(Boolean).flatMap((fact, index) => [index > 0 && " · ", fact]);
-}
-
-/**
- * @param {Store} store
- * @param {Dialog} dialog
- */
-export function openHelp(store, dialog) {
-  dialog.open("How to read this", helpText(store));
 }
 
 /**
@@ -75,16 +68,24 @@ export function pageHeader(store, dialog, notes, save) {
 }
 
 /**
- * The first warning or advice, on one line that opens them all.
+ * The first warning, or else the first advice, on one line that opens them all.
  * @param {Store} store
  * @param {Dialog} dialog
  */
 export function noticeLine({ profile }, dialog) {
-  const [first, ...others] = noticesOf(profile);
+  const notices = [
+    ...profile.warnings.map(({ file, line, text }) => ({
+      kind: "Warning",
+      text: (file && `${file}${line ? `:${line}` : ""}: `) + text,
+    })),
+    ...profile.view.advice.map((text) => ({ kind: "Advice", text })),
+  ];
+  const [first, ...others] = notices;
   if (!first) return null;
+  const items = () => notices.map(({ kind, text }) => el("li", "", el("strong", "", `${kind}: `), ...withCodeSpans(text)));
   return button(
     `notice ${first.kind.toLowerCase()}`,
-    () => dialog.open("Warnings and advice", noticeList(profile)),
+    () => dialog.open("Warnings and advice", [fillWith(el("ul"), items())]),
     el("strong", "", first.kind),
     el("span", "name", ...withCodeSpans(first.text)),
     others.length > 0 && el("strong", "", `+${others.length} more`),

@@ -1,6 +1,6 @@
 /** The chart of heap size over time, stacked by call site, with the peak marked. */
 
-import { selecting } from "./actions.js";
+import { showPath } from "./actions.js";
 import { axisLabels } from "./axis.js";
 import { button, clamp, el, fillWith, nameLabel, pointIn, sizeCanvas, swatch } from "./dom.js";
 import { formatBytes, formatCount, formatDuration } from "./format.js";
@@ -10,7 +10,6 @@ import { cssColor, mixColors } from "./palette.js";
 import { stackOf } from "./profile.js";
 import { withoutWrappers } from "./resum.js";
 import { isDark, paletteOf } from "./theme.js";
-import { NO_ZOOM } from "./zoom.js";
 
 /**
  * @typedef {import("./store.js").Store} Store
@@ -153,14 +152,7 @@ export class HeapView {
       const { name, path, color } = this.#siteOf(node, index);
       const label = nameLabel(name);
       const most = bytes.reduce((largest, size) => Math.max(largest, size));
-      const show = () =>
-        this.store.update({
-          view: "graph",
-          reverse: false,
-          zoom: { ...NO_ZOOM, path },
-          ...selecting(path.at(-1) ?? -1),
-        });
-
+      const show = () => showPath(this.store, path, path.at(-1) ?? -1);
       return button("", show, swatch(color), label, el("span", "muted", `up to ${formatBytes(most)}`));
     });
     fillWith(this.#legend, entries);

@@ -2,6 +2,7 @@
 
 import { addFilter, setDirection, setOrder, stepOut } from "./actions.js";
 import { dispatchKey } from "./dom.js";
+import { ordersOf } from "./profile.js";
 import { libraryOf } from "./resum.js";
 import { switchTheme } from "./theme.js";
 
@@ -39,7 +40,6 @@ function pageKeys(store, { search, focusView, help, save }) {
     const applies = state.selected >= 0 && (kind !== "library" || libraryOf(profile.functions, state.selected));
     if (applies) addFilter(store, { kind, id: state.selected });
   };
-  const orders = /** @type {const} */ (["name", "heavy", "time"]).slice(0, profile.timeline.length ? 3 : 2);
   return {
     1: show("graph"),
     2: show("table"),
@@ -56,7 +56,7 @@ function pageKeys(store, { search, focusView, help, save }) {
     r: () => store.update({ recursion: !state.recursion }),
     i: () => store.update({ inverted: !state.inverted }),
     b: () => setDirection(store, !state.reverse),
-    o: () => setOrder(store, nextOf(orders, state.order)),
+    o: () => setOrder(store, nextOf(ordersOf(profile), state.order)),
     m: () => store.update({ metric: (state.metric + 1) % profile.metrics.length }),
     d: () => store.diff && store.update({ side: nextOf(["diff", "base", "head"], state.side) }),
     p: () => store.update({ panel: !state.panel }),

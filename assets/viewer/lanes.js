@@ -25,7 +25,7 @@ const CLOSE_UP_RANGES = 8;
 export function lanesOf(profile, query, compared) {
   const factors = rowFactors(profile, query);
   const weights = threadWeights(profile, factors);
-  const sides = profile.threads.map(({ run }) => (profile.isBaseRun[run] ? "base" : "head"));
+  const sides = profile.threads.map(({ isBase }) => (isBase ? "base" : "head"));
   const processes = groupThreads(threadLabels(profile, "process"), weights);
   /** @type {"process" | "thread"} */
   const kind = processes.length > 1 ? "process" : "thread";

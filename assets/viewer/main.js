@@ -5,7 +5,7 @@
  *   container, profile   the packed bytes as columns
  *   state, store         what the reader has chosen, and the URL
  *   model                what follows from both: resum, graph, totals, search
- *   page                 the parts that draw it
+ *   page                 the parts that draw it, with actions and keys for what a reader can do
  */
 
 import { decodeBase64 } from "./container.js";

@@ -6,7 +6,7 @@ import { diffOf, hasWrappers } from "./profile.js";
 import { resum } from "./resum.js";
 import { matchFunctions, matchedSum, searchPattern } from "./search.js";
 import { sumAt, weighAt } from "./sums.js";
-import { heaviest, sumByGroup, sumPastWrappers } from "./totals.js";
+import { heaviest, recordedTotals, sumByGroup, sumPastWrappers } from "./totals.js";
 
 /**
  * @typedef {import("./profile.js").Profile} Profile
@@ -42,6 +42,7 @@ export class Model {
   constructor(profile, state) {
     this.profile = profile;
     this.state = state;
+    this.recorded = recordedTotals(profile);
   }
 
   get metric() {

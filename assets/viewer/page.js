@@ -1,12 +1,14 @@
 /** Puts the parts of the page together. */
 
+import { changeLegend, chips } from "./context-line.js";
 import { shownWhen, toggle } from "./controls.js";
 import { detailsPanel } from "./details.js";
-import { Dialog } from "./dialogs.js";
+import { Dialog } from "./dialog.js";
 import { el } from "./dom.js";
 import { breadcrumbs, callsPane, createGraphs } from "./graph-panes.js";
-import { noticeLine, openHelp, pageHeader } from "./header.js";
+import { noticeLine, pageHeader } from "./header.js";
 import { HeapView } from "./heap-view.js";
+import { openHelp } from "./help.js";
 import { listenToKeys } from "./keys.js";
 import { hasClock } from "./profile.js";
 import { openSaveDialog } from "./save.js";
@@ -15,7 +17,7 @@ import { categoryBar, summary } from "./summary.js";
 import { TableView } from "./table-view.js";
 import { followScreen } from "./theme.js";
 import { TimelineView } from "./timeline-view.js";
-import { changeLegend, chips, dataControls, viewControls } from "./toolbar.js";
+import { dataControls, viewControls } from "./toolbar.js";
 import { Tooltip } from "./tooltip.js";
 
 /**

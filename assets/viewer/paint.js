@@ -1,7 +1,8 @@
 /** How a frame looks, and painting frames on a canvas. The saved SVG is made from the same looks. */
 
 import { formatShare, signed } from "./format.js";
-import { ROW_PX, fitText } from "./layout.js";
+import { ROW_PX } from "./layout.js";
+import { fitText } from "./names.js";
 import { cssColor } from "./palette.js";
 
 /**

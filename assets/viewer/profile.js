@@ -56,8 +56,10 @@ import { ByteReader, openSections, runningSum } from "./container.js";
 
 export const CATEGORIES = ["application", "libraries", "runtime", "garbage collection", "kernel", "idle", "process"];
 export const KINDS = ["", "native", "kernel", "JIT", "interpreted", "inlined", "runtime", "process", "idle", ""];
-export const CATEGORY_PROCESS = 6;
 export const FLAG_WRAPPER = 2;
+
+const LEVEL_WARNING = 0;
+const LEVEL_FILTER = 2;
 
 const REQUIRED_SECTIONS = ["strings", "tree", "metrics", "runs", "threads", "rows", "names", "functions", "view"];
 const OPTIONAL_SECTIONS = ["captures", "messages", "labels", "timeline", "heap", "sizes", "marks"];
@@ -177,9 +179,15 @@ export async function readProfile(packed) {
   const text = section("strings").strings();
   const functions = readFunctions(section("functions"), section("names").strings());
   const rows = readRows(section("rows"), section("marks"));
+  const isBaseRun = section("runs")
+    .records(["side"])
+    .map(({ side }) => side === 1);
+  const messages = section("messages")
+    .records(["level", "file", "line", "text"])
+    .map((row) => ({ ...row, file: text(row.file), text: text(row.text) }));
   const threads = section("threads")
     .records(["run", "pid", "tid", "name"])
-    .map(({ run, pid, tid, name }) => ({ run, pid: pid - 1, tid: tid - 1, name: text(name) }));
+    .map(({ run, pid, tid, name }) => ({ run, pid: pid - 1, tid: tid - 1, name: text(name), isBase: isBaseRun[run] }));
 
   return {
     view,
@@ -190,9 +198,9 @@ export async function readProfile(packed) {
     timeline: readTimeline(section("timeline"), (row) => threads[rows.thread[row]].run),
     heap: section("heap").records(["run", "timeNs", "node", "bytes"]),
     sizes: readSizes(section("sizes")),
-    isBaseRun: section("runs")
-      .records(["side"])
-      .map(({ side }) => side === 1),
+    isBaseRun,
+    warnings: messages.filter(({ level }) => level === LEVEL_WARNING),
+    appliedFilters: messages.filter(({ level }) => level === LEVEL_FILTER).map((message) => message.text),
     metrics: section("metrics")
       .records(["name", "unit", "scale", "nature"])
       .map(({ name, unit, scale, nature }, index) => ({
@@ -214,9 +222,6 @@ export async function readProfile(packed) {
         command: text(row.command),
         host: text(row.host),
       })),
-    messages: section("messages")
-      .records(["level", "file", "line", "text"])
-      .map((row) => ({ ...row, file: text(row.file), text: text(row.text) })),
     labels: new Map(
       section("labels")
         .records(["key", "value"])
@@ -248,6 +253,14 @@ export function hasWrappers({ metrics, functions }) {
  */
 export function hasClock({ timeline, captures }) {
   return timeline.length > 1 && captures.some(({ durationNs }) => durationNs > 0);
+}
+
+/**
+ * Time order needs a timeline.
+ * @param {Profile} profile
+ */
+export function ordersOf({ timeline }) {
+  return /** @type {const} */ (["name", "heavy", "time"]).slice(0, timeline.length ? 3 : 2);
 }
 
 /**

@@ -124,14 +124,14 @@ function rowsInRange({ rows, timeline }, range) {
  * @param {boolean} compared
  */
 function sumRows(profile, query, compared) {
-  const { rows, threads, isBaseRun } = profile;
+  const { rows, threads } = profile;
   const factors = rowFactors(profile, query);
   const { value, count } = rowsInRange(profile, query.range);
   const sums = emptySums(rows.length, compared);
   for (let row = 0; row < rows.length; row++) {
     const weight = value[row] * factors[row];
     if (!weight) continue;
-    const isBase = compared && isBaseRun[threads[rows.thread[row]].run];
+    const isBase = compared && threads[rows.thread[row]].isBase;
     (isBase ? sums.base : sums.head)[row] = weight;
     sums.count[row] = count[row];
     if (!compared) continue;

@@ -67,7 +67,7 @@ function saveButtons(view, suffix, done) {
 
 /**
  * @param {Record<"main" | "callers" | "callees", GraphView>} graphs
- * @param {import("./dialogs.js").Dialog} dialog
+ * @param {import("./dialog.js").Dialog} dialog
  */
 export function openSaveDialog({ main, callers, callees }, dialog) {
   const { store } = main;

@@ -16,7 +16,7 @@ import { heaviest } from "./totals.js";
  */
 
 /** Nobody presses "next" more often than this, and it bounds the work. */
-export const MOST_PLACES = 200;
+const MOST_PLACES = 200;
 
 /**
  * Case matters only when the text has a capital.
@@ -53,26 +53,17 @@ export function matchFunctions(functions, isShown, pattern) {
 }
 
 /**
- * Visits the matching nodes that are not beneath another, so that each stack counts once.
+ * Passes over what is beneath a match, so that each stack counts once.
  * @param {Tree} tree
  * @param {Uint8Array} marks
- * @param {(node: number) => void} visit
  */
-export function eachOutermostMatch({ count, fn, end }, marks, visit) {
+export function matchedSum({ count, fn, end, total }, marks) {
+  const sum = emptySum();
   for (let node = 1; node < count; node++) {
     if (!marks[fn[node]]) continue;
-    visit(node);
+    addToSum(sum, total, node);
     node = end[node] - 1;
   }
-}
-
-/**
- * @param {Tree} tree
- * @param {Uint8Array} marks
- */
-export function matchedSum(tree, marks) {
-  const sum = emptySum();
-  eachOutermostMatch(tree, marks, (node) => addToSum(sum, tree.total, node));
   return sum;
 }
 

@@ -1,5 +1,6 @@
 /** The one object that the page is drawn from, and its spelling in the URL's fragment. */
 
+import { ordersOf } from "./profile.js";
 import { NO_ZOOM } from "./zoom.js";
 
 /**
@@ -147,7 +148,7 @@ function stateCodecs(profile) {
     view: oneOf("graph", "table", "calls"),
     metric: index(profile.metrics.length),
     side: oneOf("diff", "base", "head"),
-    order: timed ? oneOf("name", "heavy", "time") : oneOf("name", "heavy"),
+    order: oneOf(...ordersOf(profile)),
     inverted: flag,
     reverse: flag,
     idle: flag,

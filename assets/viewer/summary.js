@@ -1,10 +1,10 @@
 /** What a reader learns in the first five seconds: a sentence, the findings of a diff, and the cost by category. */
 
-import { showFinding } from "./actions.js";
-import { button, dataTable, el, fillWith, shareBar, swatch, withCodeSpans } from "./dom.js";
-import { formatAmount, formatFinding, formatRange, formatShare, plural } from "./format.js";
-import { withoutTemplates } from "./layout.js";
-import { memo } from "./model.js";
+import { showPath } from "./actions.js";
+import { keptFilled } from "./controls.js";
+import { button, dataTable, el, shareBar, swatch, withCodeSpans } from "./dom.js";
+import { countAdds, formatAmount, formatFinding, formatRange, formatShare, plural } from "./format.js";
+import { fitText } from "./names.js";
 import { CATEGORIES } from "./profile.js";
 import { sumByCategory } from "./totals.js";
 
@@ -28,13 +28,6 @@ const VERDICT_WORDS = new Map([
   ["inconclusive", "Inconclusive"],
 ]);
 
-/** @param {string} fullName */
-function shortName(fullName) {
-  const name = fullName.length > LONGEST_NAME_IN_SENTENCE ? withoutTemplates(fullName) : fullName;
-  const half = LONGEST_NAME_IN_SENTENCE / 2;
-  return name.length > LONGEST_NAME_IN_SENTENCE ? `${name.slice(0, half)}…${name.slice(1 - half)}` : name;
-}
-
 /**
  * What an amount is of, unless it says so itself.
  * @param {import("./profile.js").Metric} metric
@@ -53,8 +46,7 @@ function measureWords({ label, name, exact, periods, countName }, amount) {
 function profileSentence(store) {
   const { metric, whole, ownCosts, state } = store;
   const amount = formatAmount(whole.head, metric);
-  const samples =
-    !metric.exact && whole.count > 0 && whole.count !== whole.head ? ` in ${plural(whole.count, "sample")}` : "";
+  const samples = countAdds(whole.count, whole.head, metric) ? ` in ${plural(whole.count, "sample")}` : "";
   const scope =
     (state.range.length ? `, from ${formatRange(state.range)}` : "") + (state.filters.length ? ", filtered" : "");
   const heaviestNames = store.heaviestFunctions
@@ -63,7 +55,7 @@ function profileSentence(store) {
     .filter(({ share }, rank) => rank === 0 || share >= LEAST_SHARE_IN_SENTENCE)
     .flatMap(({ name, share }, rank) => [
       rank ? ", " : ". Heaviest: ",
-      el("code", { title: name }, shortName(name)),
+      el("code", { title: name }, fitText(name, LONGEST_NAME_IN_SENTENCE, () => 1).text),
       ` (${formatShare(share)})`,
     ]);
   return [el("strong", "", amount), measureWords(metric, amount) + samples + scope, ...heaviestNames, "."];
@@ -85,11 +77,12 @@ function findingsTable(store, { findings }) {
       .slice(-5, -1)
       .map((fn) => store.nameOf(fn))
       .reverse();
+    const zoom = () => showPath(store, finding.path, finding.function ?? -1, finding.status !== "changed");
     const tag = finding.status !== "changed" && el("span", "tag", finding.status);
     return [
       button(
         { title: `Zoom to ${name}` },
-        () => showFinding(store, finding),
+        zoom,
         tag,
         el("code", "", name),
         callee >= 0 && el("span", "muted", ` in its calls of ${store.nameOf(callee)}`),
@@ -146,15 +139,9 @@ function verdictOf(store, diff) {
 
 /** @param {Store} store */
 export function summary(store) {
-  const element = el("div", "summary");
-  const drawn = memo();
-  store.onDraw(() => {
-    const { diff } = store;
-    drawn([diff ?? store.tree], () =>
-      fillWith(element, diff ? verdictOf(store, diff) : [el("p", "headline", ...profileSentence(store))]),
-    );
-  });
-  return element;
+  const contents = () =>
+    store.diff ? verdictOf(store, store.diff) : [el("p", "headline", ...profileSentence(store))];
+  return keptFilled(store, el("div", "summary"), () => [store.diff ?? store.tree], contents);
 }
 
 /** @param {Store} store */
@@ -180,7 +167,5 @@ function categoryParts(store) {
 /** @param {Store} store */
 export function categoryBar(store) {
   const element = el("div", { class: "categories", title: "Each stack counts for the code that it ends in" });
-  const drawn = memo();
-  store.onDraw(() => drawn([store.ownCosts, store.figureSide], () => fillWith(element, categoryParts(store))));
-  return element;
+  return keptFilled(store, element, () => [store.ownCosts, store.figureSide], categoryParts);
 }

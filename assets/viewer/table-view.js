@@ -18,7 +18,7 @@ import { groupFunctions, sumByGroup } from "./totals.js";
  * @typedef {import("./table-rows.js").Listing} Listing
  */
 
-/** As in css/panels.css. */
+/** As in css/table.css. */
 const TABLE_ROW_PX = 26;
 const SPARE_ROWS = 6;
 

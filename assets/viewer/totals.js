@@ -126,17 +126,17 @@ export function heaviest(count, weightOf, limit) {
 }
 
 /**
- * The share of a metric that is not idle time, or null where there is no idle time.
+ * What each side recorded of each metric, whatever the filters. `idle` is a part of `value`.
  * @param {import("./profile.js").Profile} profile
- * @param {number} metric
- * @param {boolean} ofBase
  */
-export function busyShare({ rows, threads, isBaseRun }, metric, ofBase) {
-  let [busy, idle] = [0, 0];
+export function recordedTotals({ metrics, rows, threads }) {
+  const empty = () => ({ value: 0, count: 0, idle: 0 });
+  const totals = metrics.map(() => ({ base: empty(), head: empty() }));
   for (let row = 0; row < rows.length; row++) {
-    if (rows.metric[row] !== metric || isBaseRun[threads[rows.thread[row]].run] !== ofBase) continue;
-    if (rows.idle[row]) idle += rows.value[row];
-    else busy += rows.value[row];
+    const sum = totals[rows.metric[row]][threads[rows.thread[row]].isBase ? "base" : "head"];
+    sum.value += rows.value[row];
+    sum.count += rows.count[row];
+    sum.idle += rows.value[row] * rows.idle[row];
   }
-  return idle ? busy / (busy + idle) : null;
+  return totals;
 }

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { childrenOf } from "../../assets/viewer/graph.js";
-import { fitText, layOut, withoutTemplates } from "../../assets/viewer/layout.js";
+import { layOut } from "../../assets/viewer/layout.js";
+import { fitText, withoutTemplates } from "../../assets/viewer/names.js";
 import { Palette, themeFor } from "../../assets/viewer/palette.js";
 import { placesOf } from "../../assets/viewer/search.js";
 import { NO_ZOOM, scaleSpan, spanOf, zoomTo, zoomToSpan, zoomedFrame } from "../../assets/viewer/zoom.js";

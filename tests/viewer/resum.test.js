@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { busyShare, groupFunctions, packageOf, sumByCategory, sumByGroup } from "../../assets/viewer/totals.js";
+import { groupFunctions, packageOf, sumByCategory, sumByGroup } from "../../assets/viewer/totals.js";
 import { TICK_NS, changed, folded, idOf, modelOf } from "./fixture.js";
 
 const functions = {
@@ -100,9 +100,9 @@ test("a group's total counts a stack once", () => {
   );
 });
 
-test("categories go by the leaf, and busy by the idle mark", () => {
+test("categories go by the leaf, and idle time by its mark", () => {
   assert.deepEqual(sumByCategory(model.profile.functions, model.totals.self, "head").slice(0, 3), [10, 20, 0]);
-  assert.equal(busyShare(model.profile, 0, false), 0.25);
+  assert.deepEqual(model.recorded[0].head, { value: 120, count: 120, idle: 90 });
 });
 
 test("summaries of memory look past the allocator's wrappers, and those of time do not", async () => {
