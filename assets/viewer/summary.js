@@ -39,6 +39,16 @@ function measureWords({ label, name, exact, periods, countName }, amount) {
 }
 
 /**
+ * A diff's metric goes uncompared if one side lacks it, or if there are very many. Its figures are then of all runs.
+ * @param {Store} store
+ */
+function sideWords({ profile, recorded, state }) {
+  if (!profile.isBaseRun.includes(true)) return "";
+  const { base, head } = recorded[state.metric];
+  return `, ${base.value && head.value ? "in both sides together" : base.value ? "in base" : "in head"}, not compared`;
+}
+
+/**
  * "12.3 s of cpu-clock in 1,234 samples. Heaviest: `parse` (31.0%), `hash` (9.1%)."
  * @param {Store} store
  * @returns {Child[]}
@@ -48,7 +58,7 @@ function profileSentence(store) {
   const amount = formatAmount(whole.head, metric);
   const samples = countAdds(whole.count, whole.head, metric) ? ` in ${plural(whole.count, "sample")}` : "";
   const scope =
-    (state.range.length ? `, from ${formatRange(state.range)}` : "") + (state.filters.length ? ", filtered" : "");
+    sideWords(store) + (state.range.length ? `, from ${formatRange(state.range)}` : "") + (state.filters.length ? ", filtered" : "");
   const heaviestNames = store.heaviestFunctions
     .slice(0, NAMED_IN_SENTENCE)
     .map((fn) => ({ name: store.nameOf(fn), share: ownCosts.head[fn] / whole.head }))

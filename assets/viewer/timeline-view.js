@@ -77,7 +77,8 @@ export class TimelineView {
     const [lanes, axis, widthPx] = [this.#lanes, this.#shownNs, this.#plot.clientWidth];
     return this.#memos.cells([lanes, ...axis, widthPx], () => {
       const grid = gridOf(profile.timeline, axis, widthPx / COLUMN_PX);
-      fillWith(this.#axis, axisLabels(axis, widthPx));
+      // The lanes may have a scroll bar, which the axis has not.
+      fillWith(this.#axis, axisLabels(axis, widthPx)).style.width = `${widthPx}px`;
       return { grid, widthPx, ...sumCells(profile, lanes, grid) };
     });
   }

@@ -67,7 +67,9 @@ function threadPicker(store) {
   });
   store.onDraw(() => {
     const picked = store.state.filters.filter(picksThreads).at(-1);
-    const index = 1 + options().findIndex(({ kind, id }) => kind === picked?.kind && id === picked.id);
+    // A lane may name the same process by another of its threads.
+    const labels = picked?.kind === "process" || picked?.kind === "thread" ? threadLabels(store.profile, picked.kind) : [];
+    const index = 1 + options().findIndex(({ kind, id }) => kind === picked?.kind && labels[id] === labels[picked.id]);
     if (select.selectedIndex !== index) select.selectedIndex = index;
   });
   return select;

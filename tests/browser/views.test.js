@@ -4,12 +4,13 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
 import { comparedCaptures, foldedCapture, shopCapture } from "./captures.js";
-import { ROOT, flamereport } from "./harness.js";
+import { ROOT, flamereport, scratchFile } from "./harness.js";
 import { MAIN_GRAPH, startReader } from "./reader.js";
 
 const reader = await startReader();
 const { page } = reader;
 const shop = flamereport([shopCapture()]);
+const HEAP_DUMP = join(ROOT, "tests/data/heaptrack/cpp.zst");
 const [CALLERS, CALLEES] = ["Callers", "Callees"].map((label) => `.graph[aria-label^="${label}"]`);
 const names = () => reader.texts(".table-body .name");
 
@@ -110,6 +111,23 @@ test("a process is picked from its lane, and a thread from the list", async () =
   assert.deepEqual([(await reader.frame("resize")).share, await reader.texts(".chip")], [100, ["thread worker 101 ×"]]);
 });
 
+test("the list follows a lane that names its process by another thread", async () => {
+  const stacks = ["a 1/1 1.000000: 1 cycles:\n\t1 boot (m)", "b 1/2 2.000000: 1 cycles:\n\t1 work (m)", "c 3/3 3.000000: 1 cycles:\n\t1 work (m)"];
+  await reader.open(flamereport([scratchFile("threads.perf", `${stacks.join("\n\n")}\n\n`)]));
+  await reader.clickFrame("work");
+  await reader.keys("f");
+  await reader.press("a 1", ".lane-labels");
+  assert.match(await page.$eval("select.threads", ({ value }) => value), /^process a 1/);
+});
+
+test("the axis is as wide as the lanes when they scroll", async () => {
+  await reader.open(flamereport([join(ROOT, "examples/captures/orders.perf.gz")]));
+  const [lanes, plot, axis] = await page.$$eval(".lanes, .timeline .plot, .timeline .axis", (parts) =>
+    parts.map((part) => part.getBoundingClientRect().right),
+  );
+  assert.deepEqual([plot < lanes, axis], [true, plot]);
+});
+
 test("a diff leads with its verdict, and colours only real changes", async () => {
   await reader.open(flamereport(["diff", ...comparedCaptures()]));
   assert.match(await reader.text(".headline"), /^(Mixed|Regression) /);
@@ -174,8 +192,6 @@ test("a diff of a capture with itself is all grey", async () => {
   assert.equal(await reader.text(".badge"), "No change");
 });
 
-const HEAP_DUMP = join(ROOT, "tests/data/heaptrack/cpp.zst");
-
 test("a memory report charts the heap, marks its peak and counts sizes", async () => {
   await reader.open(flamereport([HEAP_DUMP]));
   const [peak] = (await reader.text(".headline")).match(/^[\d.]+ [KM]iB/);
@@ -187,6 +203,15 @@ test("a memory report charts the heap, marks its peak and counts sizes", async (
   const point = await reader.pointIn(".heap .plot", 0.5);
   await page.mouse.move(point.x, point.y);
   assert.ok((await reader.text(".tooltip")).includes(site));
+});
+
+test("the row of metrics does not push a narrow page sideways", async () => {
+  await reader.open(flamereport([HEAP_DUMP]), { width: 360 });
+  const { scrollWidth, clientWidth } = await page.$eval("html", (html) => ({
+    scrollWidth: html.scrollWidth,
+    clientWidth: html.clientWidth,
+  }));
+  assert.equal(scrollWidth, clientWidth);
 });
 
 test("folding wrappers moves the cost to the program's own code", async () => {

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
-import { foldedCapture } from "./captures.js";
+import { foldedCapture, shopCapture } from "./captures.js";
 import { ROOT, flamereport } from "./harness.js";
 import { startReader } from "./reader.js";
 
@@ -28,4 +28,11 @@ test("a diff of periods does not call them samples either", async () => {
   await reader.open(flamereport(["diff", collapsed("base"), collapsed("head")]));
   await reader.press("Recording");
   assert.match(await reader.text("dialog"), /weight base 2\.44 G weight head 2\.89 G Comparison/);
+});
+
+test("a diff says whose figures it shows of a metric that one side lacks", async () => {
+  const shop = shopCapture();
+  await reader.open(flamereport(["diff", shop, join(ROOT, "examples/captures/head")]));
+  await reader.press("page-faults");
+  assert.match(await reader.text(".headline"), /^40 page-faults in 8 samples, in base, not compared\. /);
 });
