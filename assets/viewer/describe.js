@@ -1,6 +1,15 @@
 /** The figures of a frame or function in words, for tooltips, the details panel and screen readers. */
 
-import { countAdds, formatAmount, formatCount, formatDelta, formatFinding, formatShare, formatValue, signed } from "./format.js";
+import {
+  countAdds,
+  formatAmount,
+  formatCount,
+  formatDelta,
+  formatFinding,
+  formatShare,
+  formatValue,
+  signed,
+} from "./format.js";
 import { splitFrame } from "./graph.js";
 import { changeStep } from "./palette.js";
 import { CATEGORIES, KINDS } from "./profile.js";

@@ -82,7 +82,8 @@ export function noticeLine({ profile }, dialog) {
   ];
   const [first, ...others] = notices;
   if (!first) return null;
-  const items = () => notices.map(({ kind, text }) => el("li", "", el("strong", "", `${kind}: `), ...withCodeSpans(text)));
+  const items = () =>
+    notices.map(({ kind, text }) => el("li", "", el("strong", "", `${kind}: `), ...withCodeSpans(text)));
   return button(
     `notice ${first.kind.toLowerCase()}`,
     () => dialog.open("Warnings and advice", [fillWith(el("ul"), items())]),

@@ -58,7 +58,9 @@ function profileSentence(store) {
   const amount = formatAmount(whole.head, metric);
   const samples = countAdds(whole.count, whole.head, metric) ? ` in ${plural(whole.count, "sample")}` : "";
   const scope =
-    sideWords(store) + (state.range.length ? `, from ${formatRange(state.range)}` : "") + (state.filters.length ? ", filtered" : "");
+    sideWords(store) +
+    (state.range.length ? `, from ${formatRange(state.range)}` : "") +
+    (state.filters.length ? ", filtered" : "");
   const heaviestNames = store.heaviestFunctions
     .slice(0, NAMED_IN_SENTENCE)
     .map((fn) => ({ name: store.nameOf(fn), share: ownCosts.head[fn] / whole.head }))
@@ -149,8 +151,7 @@ function verdictOf(store, diff) {
 
 /** @param {Store} store */
 export function summary(store) {
-  const contents = () =>
-    store.diff ? verdictOf(store, store.diff) : [el("p", "headline", ...profileSentence(store))];
+  const contents = () => (store.diff ? verdictOf(store, store.diff) : [el("p", "headline", ...profileSentence(store))]);
   return keptFilled(store, el("div", "summary"), () => [store.diff ?? store.tree], contents);
 }
 

@@ -68,7 +68,8 @@ function threadPicker(store) {
   store.onDraw(() => {
     const picked = store.state.filters.filter(picksThreads).at(-1);
     // A lane may name the same process by another of its threads.
-    const labels = picked?.kind === "process" || picked?.kind === "thread" ? threadLabels(store.profile, picked.kind) : [];
+    const labels =
+      picked?.kind === "process" || picked?.kind === "thread" ? threadLabels(store.profile, picked.kind) : [];
     const index = 1 + options().findIndex(({ kind, id }) => kind === picked?.kind && labels[id] === labels[picked.id]);
     if (select.selectedIndex !== index) select.selectedIndex = index;
   });

@@ -112,7 +112,11 @@ test("a process is picked from its lane, and a thread from the list", async () =
 });
 
 test("the list follows a lane that names its process by another thread", async () => {
-  const stacks = ["a 1/1 1.000000: 1 cycles:\n\t1 boot (m)", "b 1/2 2.000000: 1 cycles:\n\t1 work (m)", "c 3/3 3.000000: 1 cycles:\n\t1 work (m)"];
+  const stacks = [
+    "a 1/1 1.000000: 1 cycles:\n\t1 boot (m)",
+    "b 1/2 2.000000: 1 cycles:\n\t1 work (m)",
+    "c 3/3 3.000000: 1 cycles:\n\t1 work (m)",
+  ];
   await reader.open(flamereport([scratchFile("threads.perf", `${stacks.join("\n\n")}\n\n`)]));
   await reader.clickFrame("work");
   await reader.keys("f");

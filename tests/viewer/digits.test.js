@@ -44,7 +44,12 @@ test("it has every decimal too", async () => {
 });
 
 test("a comment marks a count that is itself above 2^53, and no stack becomes a comment", async () => {
-  const [stack, note, rounded] = folded(await modelOf([{ stack: "#a", value: 1 }, { stack: "b", value: 2 ** 60 }]));
+  const [stack, note, rounded] = folded(
+    await modelOf([
+      { stack: "#a", value: 1 },
+      { stack: "b", value: 2 ** 60 },
+    ]),
+  );
   assert.deepEqual([stack, rounded], [" #a 1", "b 1152921504606847000"]);
   assert.match(note, /^# .*rounded/);
 });

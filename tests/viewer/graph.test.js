@@ -28,7 +28,12 @@ test("ancestors are clipped to the zoomed frame", () => {
 });
 
 test("a part of a frame fills the width, and frames are clipped to it", () => {
-  assert.deepEqual(boxes(model, frameAt(model, ["main"]), 0, 2, [0.5, 1]), ["all 0+100", "main 0+100", "b 0+98", "c 98+2"]);
+  assert.deepEqual(boxes(model, frameAt(model, ["main"]), 0, 2, [0.5, 1]), [
+    "all 0+100",
+    "main 0+100",
+    "b 0+98",
+    "c 98+2",
+  ]);
 });
 
 test("frames under half a pixel are neither drawn nor split", () => {
