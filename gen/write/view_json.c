@@ -1,6 +1,7 @@
 /* The section "view" of docs/report-format.md. */
 #include "write/writers.h"
 
+#include "base/arena.h"
 #include "base/escape.h"
 #include "layout/color.h"
 
@@ -27,10 +28,28 @@ static void change_scale_members(fr_buffer *out, const fr_view_options *options)
     fr_buffer_char(out, ']');
 }
 
-/* Folded text and its like give weights in the unit "samples", and no counts. perf's collapsers write periods
- * there. A comparison has judged which they are. Otherwise they are no counts if a run has too many for that,
- * or if many stacks share a divisor. */
-static bool holds_periods(const fr_report *report, uint32_t index)
+/* The weights of one metric that come with no count. */
+typedef struct {
+    double total;
+    size_t rows;
+    uint64_t divisor;
+} uncounted;
+
+static void add_uncounted(uncounted *sums, uint64_t value)
+{
+    sums->total += (double)value;
+    sums->rows++;
+    while (value > 0 && sums->divisor != 1) {
+        uint64_t rest = sums->divisor % value;
+        sums->divisor = value;
+        value = rest;
+    }
+}
+
+/* Folded text and its like give weights in the unit "samples", and perf's collapsers write periods there. A
+ * comparison has judged which they are. Otherwise they are no counts if a run has too many for that, or if
+ * many stacks share a divisor. */
+static bool holds_periods(const fr_report *report, uint32_t index, const uncounted *sums)
 {
     enum { TOO_MANY_SAMPLES = 10000000, ENOUGH_ROWS = 50 };
     const fr_profile *profile = report->profile;
@@ -41,23 +60,25 @@ static bool holds_periods(const fr_report *report, uint32_t index)
         if (report->comparison->diffs.at[i].metric == index)
             return report->comparison->diffs.at[i].periods;
     }
-    double total = 0;
-    size_t rows = 0;
-    uint64_t divisor = 0;
+    return fr_metric_amount(metric, sums->total) >= TOO_MANY_SAMPLES * (double)profile->runs.count ||
+           (sums->rows >= ENOUGH_ROWS && fr_metric_amount(metric, (double)sums->divisor) > 1);
+}
+
+static fr_status periods_member(fr_buffer *out, const fr_report *report, fr_arena *arena)
+{
+    const fr_profile *profile = report->profile;
+    uncounted *sums = NULL;
+    FR_TRY(FR_ARENA_NEW(arena, sums, profile->metrics.count));
     for (size_t i = 0; i < profile->rows.count; i++) {
         const fr_row *row = &profile->rows.at[i];
-        if (row->metric != index || row->count > 0)
-            continue;
-        total += (double)row->value;
-        rows++;
-        for (uint64_t value = row->value; value > 0 && divisor != 1;) {
-            uint64_t rest = divisor % value;
-            divisor = value;
-            value = rest;
-        }
+        if (row->count == 0)
+            add_uncounted(&sums[row->metric], row->value);
     }
-    return fr_metric_amount(metric, total) >= (double)TOO_MANY_SAMPLES * (double)profile->runs.count ||
-           (rows >= ENOUGH_ROWS && fr_metric_amount(metric, (double)divisor) > 1);
+    fr_buffer_text(out, "\"periods\":[");
+    for (uint32_t i = 0; i < profile->metrics.count; i++)
+        fr_buffer_printf(out, "%s%s", i ? "," : "", holds_periods(report, i, &sums[i]) ? "true" : "false");
+    fr_buffer_text(out, "],");
+    return FR_OK;
 }
 
 fr_status fr_write_view(fr_buffer *out, const fr_report *report)
@@ -72,6 +93,9 @@ fr_status fr_write_view(fr_buffer *out, const fr_report *report)
     text_member(out, "title", fr_buffer_str(&title));
     fr_status status = title.status;
     fr_buffer_free(&title);
+    fr_arena arena = {0};
+    status = status ?: periods_member(out, report, &arena);
+    fr_arena_free(&arena);
     FR_TRY(status);
 
     text_member(out, "subtitle", fr_profile_label(profile, "subtitle"));
@@ -89,9 +113,6 @@ fr_status fr_write_view(fr_buffer *out, const fr_report *report)
         fr_buffer_text(out, i > 0 ? "," : "");
         fr_escape_json(out, fr_metric_title(profile, i));
     }
-    fr_buffer_text(out, "],\"periods\":[");
-    for (uint32_t i = 0; i < profile->metrics.count; i++)
-        fr_buffer_printf(out, "%s%s", i > 0 ? "," : "", holds_periods(report, i) ? "true" : "false");
     fr_buffer_text(out, "],\"advice\":[");
     for (size_t i = 0; i < profile->advice.count; i++) {
         fr_buffer_text(out, i > 0 ? "," : "");
