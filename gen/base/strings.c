@@ -10,15 +10,20 @@ static uint32_t find(const fr_strings *strings, fr_str text, uint64_t hash)
     return FR_NONE;
 }
 
+fr_status fr_strings_append(fr_strings *strings, uint32_t *id, fr_str text)
+{
+    *id = (uint32_t)strings->list.count;
+    FR_TRY(fr_arena_copy(&strings->bytes, &text, text));
+    return FR_PUSH(strings->list, text);
+}
+
 fr_status fr_strings_add(fr_strings *strings, uint32_t *id, fr_str text)
 {
     uint64_t hash = fr_hash_str(text);
     *id = find(strings, text, hash);
     if (*id != FR_NONE)
         return FR_OK;
-    *id = (uint32_t)strings->list.count;
-    FR_TRY(fr_arena_copy(&strings->bytes, &text, text));
-    FR_TRY(FR_PUSH(strings->list, text));
+    FR_TRY(fr_strings_append(strings, id, text));
     return fr_index_add(&strings->index, hash, *id);
 }
 

@@ -12,4 +12,6 @@ typedef struct {
 } fr_strings;
 
 fr_status fr_strings_add(fr_strings *strings, uint32_t *id, fr_str text);
+/* For a text that is hardly ever there already. It is not looked for, and fr_strings_add will not find it. */
+fr_status fr_strings_append(fr_strings *strings, uint32_t *id, fr_str text);
 void fr_strings_free(fr_strings *strings);

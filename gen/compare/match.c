@@ -49,7 +49,8 @@ typedef enum { BY_PLACE, BY_MODULE, BY_NAME, BY_FAMILY } key_kind;
 
 /* The texts of the keys as numbers, which sort quickly. */
 typedef struct {
-    uint32_t name, loose, module;
+    uint32_t name, module;
+    uint32_t loose; /* FR_NONE when it is the name */
 } key_ids;
 
 typedef struct {
@@ -139,7 +140,7 @@ static bool takes_part(const grouping *by, uint32_t function)
     if (by->kind == BY_PLACE)
         return true;
     return matcher->leader[function] == function && !key->anonymous &&
-           (by->kind != BY_FAMILY || by->ids[function].name != by->ids[function].loose);
+           (by->kind != BY_FAMILY || by->ids[function].loose != FR_NONE);
 }
 
 static fr_status join_groups(grouping *by, key_kind kind,
@@ -162,18 +163,37 @@ static fr_status join_groups(grouping *by, key_kind kind,
     return FR_OK;
 }
 
+static int compare_names(const void *context, uint32_t a, uint32_t b)
+{
+    const fr_match_key *keys = context;
+    return fr_str_compare(keys[a].name, keys[b].name);
+}
+
+/* Functions are in the order of their shown names, so sorting their keys is quicker than hashing them. */
+static fr_status number_names(grouping *by)
+{
+    const fr_matcher *matcher = by->matcher;
+    for (uint32_t i = 0; i < matcher->count; i++)
+        by->order[i] = i;
+    FR_TRY(fr_sort_ids(by->order, matcher->count, compare_names, matcher->keys));
+    for (uint32_t i = 1; i < matcher->count; i++) {
+        bool same = compare_names(matcher->keys, by->order[i - 1], by->order[i]) == 0;
+        by->ids[by->order[i]].name = same ? by->ids[by->order[i - 1]].name : i;
+    }
+    return FR_OK;
+}
+
 static fr_status number_keys(grouping *by, fr_strings *texts)
 {
     for (uint32_t function = 0; function < by->matcher->count; function++) {
         const fr_match_key *key = &by->matcher->keys[function];
         key_ids *ids = &by->ids[function];
-        FR_TRY(fr_strings_add(texts, &ids->name, key->name));
         FR_TRY(fr_strings_add(texts, &ids->module, key->module));
-        ids->loose = ids->name;
+        ids->loose = FR_NONE;
         if (!fr_str_equal(key->loose, key->name))
             FR_TRY(fr_strings_add(texts, &ids->loose, key->loose));
     }
-    return FR_OK;
+    return number_names(by);
 }
 
 static fr_status join_by_keys(fr_matcher *matcher)

@@ -1,7 +1,7 @@
-/* Many frames can have one name, so the stacks are merged in a second profile whose frames are the names.
- * That also sorts them. Its two threads are the two sides. */
+/* Many frames can have one name, so the stacks are merged again in a tree of names. */
 #include "write/fold.h"
 
+#include "base/sort.h"
 #include "base/utf8.h"
 #include "profile/build.h"
 #include "profile/totals.h"
@@ -9,10 +9,17 @@
 #include <inttypes.h>
 
 typedef struct {
+    uint64_t sums[2];
+    uint32_t first_child, next_sibling; /* in the order of their names; 0 for none */
+} branch;
+
+typedef struct {
     const fr_report *report;
-    fr_profile *named;
-    uint32_t *name_of;   /* for each frame, or FR_NONE until needed */
-    uint32_t *unwrapped; /* or NULL */
+    fr_strings names;
+    fr_profile *tree;        /* only its nodes are used, with numbers of `names` for frames */
+    FR_VEC(branch) branches; /* for each of those nodes */
+    uint32_t *name_of;       /* for each frame, or FR_NONE until needed */
+    uint32_t *unwrapped;     /* or NULL */
     fr_arena arena;
     fr_u32s stack;
     fr_buffer text, clean;
@@ -77,8 +84,8 @@ static fr_status intern_text(folder *f, uint32_t *name)
             fr_buffer_add(&f->clean, (fr_str){start, (size_t)(rest.at - start)});
     }
     f->text.size = 0;
-    fr_frame_text frame = {.symbol = f->clean.size ? fr_buffer_str(&f->clean) : FR_STR("[unknown]")};
-    return f->text.status ?: f->clean.status ?: fr_profile_add_frame(f->named, name, &frame);
+    fr_str clean = f->clean.size ? fr_buffer_str(&f->clean) : FR_STR("[unknown]");
+    return f->text.status ?: f->clean.status ?: fr_strings_add(&f->names, name, clean);
 }
 
 static fr_status name_frame(folder *f, uint32_t *name, uint32_t frame, const fr_thread *thread)
@@ -111,22 +118,19 @@ static fr_status add_row(folder *f, const fr_row *row)
         uint32_t *name = leaf_first ? start + count : --start;
         FR_TRY(name_frame(f, name, profile->nodes.at[node].frame, &profile->threads.at[row->thread]));
     }
-    fr_sample sample = {
-        .thread = fr_row_side(profile, row), .value.digits = row->value, .time_ns = FR_NO_TIME};
-    FR_TRY(fr_profile_add_path(f->named, &sample.node, start, count));
-    return fr_profile_add_sample(f->named, &sample);
+    uint32_t leaf = 0;
+    FR_TRY(fr_profile_add_path(f->tree, &leaf, start, count));
+    while (f->branches.count < f->tree->nodes.count)
+        FR_TRY(FR_PUSH(f->branches, (branch){0}));
+    f->branches.at[leaf].sums[fr_row_side(profile, row)] += row->value;
+    return FR_OK;
 }
 
 static fr_status merge_by_name(folder *f)
 {
     const fr_profile *profile = f->report->profile;
-    uint32_t id = 0;
-    FR_TRY(fr_profile_new(&f->named, true));
-    FR_TRY(fr_profile_add_metric(f->named, &id, &(fr_metric_text){.nature = FR_EXACT}));
-    for (fr_side side = FR_SIDE_HEAD; side <= FR_SIDE_BASE; side++) {
-        FR_TRY(fr_profile_add_run(f->named, &id, side));
-        FR_TRY(fr_profile_add_thread(f->named, &id, id, FR_NO_ID, FR_NO_ID, FR_STR("")));
-    }
+    FR_TRY(fr_profile_new(&f->tree, true));
+    FR_TRY(FR_PUSH(f->branches, (branch){0}));
     FR_TRY(FR_RESERVE(f->stack, profile->max_depth + 1));
     if (f->report->view->fold_wrappers)
         FR_TRY(fr_profile_unwrap(&f->unwrapped, &f->arena, profile));
@@ -136,41 +140,70 @@ static fr_status merge_by_name(folder *f)
         if (profile->rows.at[i].metric == f->report->metric)
             FR_TRY(add_row(f, &profile->rows.at[i]));
     }
-    return fr_profile_finish(f->named, f->report->options->jobs);
+    return FR_OK;
 }
 
-static fr_str name_at(const fr_profile *named, uint32_t node)
+static int compare_names(const void *context, uint32_t a, uint32_t b)
 {
-    return fr_profile_string(named, named->frames.at[named->nodes.at[node].frame].symbol);
+    const fr_str *names = context;
+    return fr_str_compare(names[a], names[b]);
+}
+
+/* Each node goes to the front of its parent's children, from the last name to the first. */
+static fr_status link_by_name(folder *f)
+{
+    const fr_node *nodes = f->tree->nodes.at;
+    uint32_t *order = NULL;
+    uint32_t *last_with_name = NULL;
+    FR_TRY(fr_sort_order(&order, &f->arena, f->names.list.count, compare_names, f->names.list.at));
+    FR_TRY(FR_ARENA_NEW(&f->arena, last_with_name, f->names.list.count));
+    /* Until then, next_sibling chains the nodes of one name. */
+    for (uint32_t node = 1; node < f->branches.count; node++) {
+        f->branches.at[node].next_sibling = last_with_name[nodes[node].frame];
+        last_with_name[nodes[node].frame] = node;
+    }
+    for (size_t i = f->names.list.count; i-- > 0;) {
+        for (uint32_t node = last_with_name[order[i]], next = 0; node != 0; node = next) {
+            uint32_t *first = &f->branches.at[nodes[node].parent].first_child;
+            next = f->branches.at[node].next_sibling;
+            f->branches.at[node].next_sibling = *first;
+            *first = node;
+        }
+    }
+    return FR_OK;
 }
 
 /* The text always holds the current stack with a semicolon after each name. */
-static fr_status visit_stacks(const fr_profile *named, fr_buffer *text, fr_stack_fn *visit, void *context)
+static fr_status visit_stacks(folder *f, fr_stack_fn *visit, void *context)
 {
-    size_t next_row = 0;
-    for (uint32_t node = 0; node < named->nodes.count; node++) {
-        if (node > 0) {
-            for (uint32_t open = node - 1; open != named->nodes.at[node].parent;
-                 open = named->nodes.at[open].parent)
-                text->size -= name_at(named, open).size + 1;
-            fr_buffer_add(text, name_at(named, node));
-            fr_buffer_char(text, ';');
-            FR_TRY(text->status);
+    const fr_node *nodes = f->tree->nodes.at;
+    const fr_str *names = f->names.list.at;
+    fr_buffer *text = &f->text;
+    for (uint32_t node = 0;;) {
+        const branch *here = &f->branches.at[node];
+        if (here->sums[0] > 0 || here->sums[1] > 0)
+            visit(context, (fr_str){text->at, text->size - (node > 0)}, here->sums);
+        uint32_t next = here->first_child;
+        for (; next == 0 && node != 0; node = nodes[node].parent) {
+            text->size -= names[nodes[node].frame].size + 1;
+            next = f->branches.at[node].next_sibling;
         }
-        uint64_t sums[2] = {0};
-        for (; next_row < named->rows.count && named->rows.at[next_row].node == node; next_row++)
-            sums[fr_row_side(named, &named->rows.at[next_row])] += named->rows.at[next_row].value;
-        if (sums[0] > 0 || sums[1] > 0)
-            visit(context, (fr_str){text->at, text->size - (node > 0)}, sums);
+        if (next == 0)
+            return FR_OK;
+        node = next;
+        fr_buffer_add(text, names[nodes[node].frame]);
+        fr_buffer_char(text, ';');
+        FR_TRY(text->status);
     }
-    return FR_OK;
 }
 
 fr_status fr_fold(const fr_report *report, fr_stack_fn *visit, void *context)
 {
     folder f = {.report = report};
-    fr_status status = merge_by_name(&f) ?: visit_stacks(f.named, &f.text, visit, context);
-    fr_profile_free(f.named);
+    fr_status status = merge_by_name(&f) ?: link_by_name(&f) ?: visit_stacks(&f, visit, context);
+    fr_profile_free(f.tree);
+    fr_strings_free(&f.names);
+    fr_free(f.branches.at);
     fr_arena_free(&f.arena);
     fr_free(f.stack.at);
     fr_buffer_free(&f.text);

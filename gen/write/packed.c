@@ -41,8 +41,12 @@ static fr_status name_functions(function_texts *texts, fr_strings *names, fr_buf
     for (size_t i = 0; i < report->profile->functions.count; i++) {
         const fr_function *function = &report->profile->functions.at[i];
         bool renamed = report->comparison && report->comparison->match[i] == i;
-        FR_TRY(add_name(names, scratch, &texts[i].name,
-                        renamed ? report->comparison->names[i] : function->name));
+        scratch->size = 0;
+        fr_escape_plain(scratch, renamed ? report->comparison->names[i] : function->name);
+        /* Functions are in the order of their names, so namesakes are neighbours. */
+        texts[i].name = i > 0 ? texts[i - 1].name : empty;
+        if (!fr_str_equal(names->list.at[texts[i].name], fr_buffer_str(scratch)))
+            FR_TRY(scratch->status ?: fr_strings_append(names, &texts[i].name, fr_buffer_str(scratch)));
         FR_TRY(add_name(names, scratch, &texts[i].module, function->module));
         FR_TRY(add_name(names, scratch, &texts[i].file, function->file));
         scratch->size = 0;

@@ -263,7 +263,10 @@ static void write_function(pprof_writer *writer, uint32_t id, const fr_function 
     put_message(&writer->plain, FR_PPROF_LOCATION, &writer->message);
 
     fr_put_number(&writer->message, FR_PPROF_ID, id);
-    put_string(writer, &writer->message, FR_PPROF_FUNCTION_NAME, function->name);
+    /* Few functions share a name, and the table may hold one twice. */
+    uint32_t name = 0;
+    keep(writer, fr_strings_append(&writer->strings, &name, function->name));
+    fr_put_number(&writer->message, FR_PPROF_FUNCTION_NAME, name);
     if (function->kind == FR_KIND_PROCESS)
         put_string(writer, &writer->message, FR_PPROF_FUNCTION_SYSTEM_NAME, FR_STR(FR_PPROF_PROCESS_MARK));
     put_string(writer, &writer->message, FR_PPROF_FUNCTION_FILE, function->file);
