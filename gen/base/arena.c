@@ -51,6 +51,25 @@ void *fr_arena_alloc(fr_arena *arena, size_t count, size_t size)
     return take(arena, bytes, ALIGNMENT);
 }
 
+/* Nothing is given back and libraries grow in small steps, so a block doubles. Its room is noted before it.
+ */
+void *fr_arena_realloc(fr_arena *arena, void *block, size_t size)
+{
+    size_t room = 0;
+    if (block)
+        memcpy(&room, (char *)block - ALIGNMENT, sizeof room);
+    if (block && size <= room)
+        return block;
+    size_t new_room = FR_MAX(size, room * 2);
+    char *grown = new_room < SIZE_MAX / 2 ? fr_arena_alloc(arena, new_room + ALIGNMENT, 1) : NULL;
+    if (!grown)
+        return NULL;
+    memcpy(grown, &new_room, sizeof new_room);
+    if (block)
+        memcpy(grown + ALIGNMENT, block, room);
+    return grown + ALIGNMENT;
+}
+
 fr_status fr_arena_copy(fr_arena *arena, fr_str *out, fr_str text)
 {
     char *copy = take(arena, text.size + 1, 1);

@@ -13,6 +13,9 @@ typedef struct {
 
 /* Zeroed, aligned to 16 bytes, and NULL only on failure. */
 void *fr_arena_alloc(fr_arena *arena, size_t count, size_t size);
+/* A realloc for libraries that take an allocator. `block` is NULL, or came from here. A fresh one is zeroed.
+ */
+void *fr_arena_realloc(fr_arena *arena, void *block, size_t size);
 /* The copy has a NUL after its last byte. */
 fr_status fr_arena_copy(fr_arena *arena, fr_str *out, fr_str text);
 /* Copies what a buffer holds, unless it has failed, and frees it either way. */

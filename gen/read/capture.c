@@ -3,13 +3,19 @@
 
 #include "base/limits.h"
 
-/* Long logs and long first lines can hide the data from a first look, so the look widens. */
+/* Long logs and long first lines can hide the data from a first look, and the key that tells a JSON format
+ * may come late, so the look widens. */
 static fr_status recognise(fr_reader *reader, const fr_format **format)
 {
     for (size_t size = FR_HEAD_BYTES;; size *= 4) {
         fr_str head;
         FR_TRY(fr_source_peek(reader->source, &head, FR_MIN(size, FR_MAX_LINE_BYTES + 2)));
         *format = fr_format_recognise(head);
+        if (*format == &fr_format_foreign) {
+            if (head.size == size && size < FR_MAX_LINE_BYTES && fr_foreign_is_unknown_json(head))
+                continue;
+            return fr_foreign_refuse(reader, head);
+        }
         if (*format)
             return FR_OK;
         bool one_line = !fr_str_split(head, '\n').found;

@@ -183,27 +183,15 @@ static bool recognise(fr_str head)
     return find_format(head) != NULL;
 }
 
-static bool is_more_than_json(fr_str head, const void *context)
+bool fr_foreign_is_unknown_json(fr_str head)
 {
-    (void)context;
-    const foreign_format *format = find_format(head);
-    return !format || format->test != is_only_json || fr_format_recognise(head) != &fr_format_foreign;
+    return find_format(head)->test == is_only_json;
 }
 
-/* The key that tells a JSON format may lie beyond the first look, so that is widened before refusing. */
-static fr_status refuse(fr_reader *reader)
+fr_status fr_foreign_refuse(fr_reader *reader, fr_str head)
 {
-    fr_str head;
-    FR_TRY(fr_json_look(&head, reader->source, is_more_than_json, NULL));
-    const fr_format *other = fr_format_recognise(head);
-    if (other && other != &fr_format_foreign) {
-        FR_TRY(fr_profile_add_string(reader->profile, &reader->capture.format, fr_str_of(other->name)));
-        return other->read(reader);
-    }
     const foreign_format *format = find_format(head);
-    if (!format)
-        return FR_READER_FAIL(reader, "this is in no format that flamereport reads");
     return FR_READER_FAIL(reader, "this is %s; %s", format->what, format->advice);
 }
 
-const fr_format fr_format_foreign = {"foreign", recognise, refuse};
+const fr_format fr_format_foreign = {"foreign", recognise, NULL};

@@ -11,7 +11,7 @@ const fr_format *fr_format_named(const char *name)
 {
     for (size_t i = 0; i < FR_LENGTH(formats); i++) {
         /* perf.data shares the name "perf" with perf's text, and is told apart by its magic number. */
-        if (formats[i] != &fr_format_perf_data && strcmp(formats[i]->name, name) == 0)
+        if (formats[i]->read && formats[i] != &fr_format_perf_data && strcmp(formats[i]->name, name) == 0)
             return formats[i];
     }
     return NULL;

@@ -11,3 +11,7 @@ extern const fr_format fr_format_report, fr_format_perf_data, fr_format_cpuprofi
 /* NULL when there is none. */
 const fr_format *fr_format_named(const char *name);
 const fr_format *fr_format_recognise(fr_str head);
+
+/* fr_format_foreign has no `read`. These take a head that it recognised. */
+bool fr_foreign_is_unknown_json(fr_str head);
+fr_status fr_foreign_refuse(fr_reader *reader, fr_str head);

@@ -17,6 +17,8 @@ typedef enum {
 
 #define FR_SECOND_DUMP "a second dump starts here; give each as a file of its own"
 
+enum { FR_NS_PER_MS = 1000 * 1000 };
+
 /* No real heap comes near this, and sums of a few such figures fit a signed number. */
 #define FR_HEAP_MAX_BYTES ((uint64_t)1 << 60)
 

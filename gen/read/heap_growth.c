@@ -12,7 +12,7 @@
 #include <math.h>
 
 /* A shorter one has no metric `growth`. */
-enum { SHORTEST_DUMP_NS = 1000 * 1000 * 1000 };
+enum { SHORTEST_DUMP_NS = 1000 * FR_NS_PER_MS };
 
 enum {
     PARTS = 20,

@@ -23,8 +23,7 @@ enum {
     SIZED_STRINGS_VERSION = 3,
     MAX_FIELDS = 3,
     /* Every pattern is tried on every string. */
-    MAX_EMBEDDED_SUPPRESSIONS = 1000,
-    NS_PER_MS = 1000 * 1000
+    MAX_EMBEDDED_SUPPRESSIONS = 1000
 };
 
 /* About 35 years. */
@@ -177,7 +176,7 @@ static fr_status read_clock(fr_heaptrack *dump, fields numbers)
     uint64_t until_ns = dump->reader->options->heap.until_ns;
     if (numbers.count != 1 || numbers.at[0] > MAX_MILLISECONDS)
         return fr_reader_warn(dump->reader, "skipped a time that is damaged");
-    FR_TRY(fr_heaptrack_set_clock(dump, numbers.at[0] * NS_PER_MS));
+    FR_TRY(fr_heaptrack_set_clock(dump, numbers.at[0] * FR_NS_PER_MS));
     dump->blocks.stopped = until_ns > 0 && dump->now_ns >= until_ns;
     return FR_OK;
 }

@@ -223,14 +223,6 @@ fr_str fr_json_string(fr_json *json)
     return token ? text_of(token) : FR_STR("");
 }
 
-bool fr_json_bool(fr_json *json)
-{
-    const fr_json_token *token = take(json);
-    if (token->type > FR_JSON_TRUE)
-        fail_expecting(json, "true or false", token);
-    return token->type == FR_JSON_TRUE;
-}
-
 static fr_decimal decimal_of(fr_json *json, const fr_json_token *token, bool *negative)
 {
     fr_decimal number = {0};
@@ -301,16 +293,11 @@ static fr_status warn_at(fr_reader *reader, uint64_t line, const char *message)
     return status;
 }
 
-static bool has_document(fr_str head, const void *signs)
-{
-    return fr_json_find(head, signs) != FR_NOT_FOUND;
-}
-
 fr_status fr_json_new(fr_json **out, fr_reader *reader, const char *const *signs)
 {
     *out = NULL;
     fr_str head;
-    FR_TRY(fr_json_look(&head, reader->source, has_document, signs));
+    FR_TRY(fr_json_look(&head, reader->source, signs));
     size_t start = fr_json_find(head, signs);
     if (start == FR_NOT_FOUND)
         start = fr_json_find(head, NULL);

@@ -46,9 +46,8 @@ typedef struct {
  * With `signs` NULL, any document will do. */
 size_t fr_json_find(fr_str head, const char *const *signs);
 
-/* Peeks ever further into the source, until `found` says so or there is no more to see. */
-fr_status fr_json_look(fr_str *head, fr_source *source, bool (*found)(fr_str head, const void *context),
-                       const void *context);
+/* Peeks ever further into the source, until a document shows a sign or there is no more to see. */
+fr_status fr_json_look(fr_str *head, fr_source *source, const char *const *signs);
 
 /* Starts at the document that the signs point to, or else at the first. Warns of text above it. */
 fr_status fr_json_new(fr_json **out, fr_reader *reader, const char *const *signs);
@@ -74,7 +73,6 @@ bool fr_json_item(fr_json *json);
 
 /* These take one value, and fail on one of another type. A null passes for "", 0 or false. */
 fr_str fr_json_string(fr_json *json);
-bool fr_json_bool(fr_json *json);
 uint64_t fr_json_u64(fr_json *json);
 /* A fraction is rounded. */
 int64_t fr_json_i64(fr_json *json);

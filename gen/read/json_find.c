@@ -81,12 +81,11 @@ static bool starts_document(fr_str text)
     return fr_str_cut_prefix(&text, "{") && fr_str_starts(fr_str_trim_start(text), "\"");
 }
 
-fr_status fr_json_look(fr_str *head, fr_source *source, bool (*found)(fr_str head, const void *context),
-                       const void *context)
+fr_status fr_json_look(fr_str *head, fr_source *source, const char *const *signs)
 {
     for (size_t size = FR_HEAD_BYTES;; size *= 4) {
         FR_TRY(fr_source_peek(source, head, size));
-        if (head->size < size || size >= LAST_LOOK_BYTES || found(*head, context))
+        if (head->size < size || size >= LAST_LOOK_BYTES || fr_json_find(*head, signs) != FR_NOT_FOUND)
             return FR_OK;
     }
 }

@@ -6,26 +6,17 @@
 #include <yajl/yajl_parse.h>
 
 /* Small enough that a chunk and its tokens stay in the processor's cache. */
-enum { CHUNK_BYTES = 64 << 10, BLOCK_HEADER = 16 };
+enum { CHUNK_BYTES = 64 << 10 };
 
 /* yajl never checks for NULL, so a failed allocation jumps out of it; the arena then frees all that it held.
- * yajl also grows its stack in small steps, so each block has room to spare, noted in its header. */
+ */
 static void *parser_realloc(void *context, void *block, size_t size)
 {
     fr_json_tokens *tokens = context;
-    size_t capacity = 0;
-    if (block)
-        memcpy(&capacity, (char *)block - BLOCK_HEADER, sizeof capacity);
-    if (block && size <= capacity)
-        return block;
-    size_t roomy = FR_MAX(size, capacity * 2);
-    char *grown = fr_arena_alloc(&tokens->parser_memory, roomy + BLOCK_HEADER, 1);
+    void *grown = fr_arena_realloc(&tokens->parser_memory, block, size);
     if (!grown)
         longjmp(tokens->out_of_memory, 1);
-    memcpy(grown, &roomy, sizeof roomy);
-    if (block)
-        memcpy(grown + BLOCK_HEADER, block, capacity);
-    return grown + BLOCK_HEADER;
+    return grown;
 }
 
 static void *parser_alloc(void *context, size_t size)

@@ -9,8 +9,7 @@
 enum {
     /* massif's own limits are 200 calls, to which inlining adds, and 1,000 snapshots. */
     MAX_DEPTH = 2000,
-    MAX_SNAPSHOTS = 2000,
-    NS_PER_MS = 1000 * 1000
+    MAX_SNAPSHOTS = 2000
 };
 
 typedef struct {
@@ -148,7 +147,7 @@ static fr_status read_setting(massif *m, fr_str line)
         m->current = (snapshot){.first_share = m->shares.count};
         m->in_snapshot = true;
     } else if (fr_str_cut_prefix(&line, "time=")) {
-        return read_figure(m, &m->current.time, line, m->clock ? 1 : NS_PER_MS);
+        return read_figure(m, &m->current.time, line, m->clock ? 1 : FR_NS_PER_MS);
     } else if (fr_str_cut_prefix(&line, "mem_heap_B=")) {
         return read_figure(m, &m->current.bytes, line, 1);
     } else if (m->in_snapshot && fr_str_cut_prefix(&line, "heap_tree=")) {

@@ -170,7 +170,8 @@ static fr_status add_functions(fr_buffer *out, const fr_report *report, fr_arena
         separator = ",\n  {";
         fr_write_json_function(out, comparison->names[function], &profile->functions.at[function]);
         for (size_t i = 0; i < 2; i++) {
-            fr_buffer_printf(out, ", \"%s\": {\"self\": ", side_names[sides_in_order[i]]);
+            fr_buffer_text(out, sides_in_order[i] == FR_SIDE_BASE ? ", \"base\": {\"self\": "
+                                                                  : ", \"head\": {\"self\": ");
             add_cost(out, report, sides_in_order[i], costs[i][function].self);
             fr_buffer_text(out, ", \"total\": ");
             add_cost(out, report, sides_in_order[i], costs[i][function].total);
@@ -179,21 +180,6 @@ static fr_status add_functions(fr_buffer *out, const fr_report *report, fr_arena
         fr_buffer_char(out, '}');
     }
     fr_buffer_char(out, ']');
-    return FR_OK;
-}
-
-/* Scripts look for doubts in "advice", so the verdict's cautions stand there too. */
-static fr_status add_messages(fr_buffer *out, const fr_report *report, fr_arena *arena)
-{
-    const fr_diff *diff = report->comparison->chosen;
-    fr_profile advised = *report->profile;
-    advised.advice.count += diff->caution_count;
-    FR_TRY(FR_ARENA_NEW(arena, advised.advice.at, advised.advice.count));
-    for (size_t i = 0; i < advised.advice.count; i++)
-        advised.advice.at[i] = i < diff->caution_count ? diff->remarks.at[i]
-                                                       : report->profile->advice.at[i - diff->caution_count];
-    fr_buffer_text(out, ",\n ");
-    fr_write_json_messages(out, &advised);
     return FR_OK;
 }
 
@@ -211,10 +197,10 @@ fr_status fr_write_diff_json(fr_buffer *out, const fr_report *report)
     add_side(out, report, FR_SIDE_HEAD);
     fr_arena arena = {0};
     fr_status status = add_functions(out, report, &arena);
-    if (status == FR_OK)
-        status = add_messages(out, report, &arena);
     fr_arena_free(&arena);
     FR_TRY(status);
+    fr_buffer_text(out, ",\n ");
+    fr_write_json_messages(out, report);
     fr_buffer_text(out, "}\n");
     return out->status;
 }

@@ -12,7 +12,7 @@
 
 /* Some Markdown takes quadratic time, or expands a thousandfold. Past either limit the notes are plain text.
  */
-enum { MAX_MARKDOWN_BYTES = 64 << 10, MAX_PARSER_BYTES = 32 << 20, BLOCK_HEADER = 16 };
+enum { MAX_MARKDOWN_BYTES = 64 << 10, MAX_PARSER_BYTES = 32 << 20, BLOCK_OVERHEAD = 16 };
 
 typedef struct {
     fr_arena arena;
@@ -23,29 +23,19 @@ typedef struct {
 /* cmark's allocator takes no context. */
 static _Thread_local parser_memory *memory;
 
+static void *grow_memory(void *block, size_t size)
+{
+    memory->used += FR_MIN(size, MAX_PARSER_BYTES) + BLOCK_OVERHEAD;
+    void *grown = memory->used <= MAX_PARSER_BYTES ? fr_arena_realloc(&memory->arena, block, size) : NULL;
+    if (!grown)
+        longjmp(memory->failed, 1); /* NOLINT(cert-err52-cpp): the only way out of cmark */
+    return grown;
+}
+
 static void *take_memory(size_t count, size_t size)
 {
     size_t bytes = 0;
-    if (__builtin_mul_overflow(count, size, &bytes))
-        bytes = SIZE_MAX / 2;
-    memory->used += FR_MIN(bytes, MAX_PARSER_BYTES) + BLOCK_HEADER;
-    char *block =
-        memory->used <= MAX_PARSER_BYTES ? fr_arena_alloc(&memory->arena, bytes + BLOCK_HEADER, 1) : NULL;
-    if (!block)
-        longjmp(memory->failed, 1); /* NOLINT(cert-err52-cpp): the only way out of cmark */
-    memcpy(block, &bytes, sizeof bytes);
-    return block + BLOCK_HEADER;
-}
-
-static void *grow_memory(void *block, size_t size)
-{
-    void *grown = take_memory(size, 1);
-    if (block) {
-        size_t former = 0;
-        memcpy(&former, (char *)block - BLOCK_HEADER, sizeof former);
-        memcpy(grown, block, FR_MIN(former, size));
-    }
-    return grown;
+    return grow_memory(NULL, __builtin_mul_overflow(count, size, &bytes) ? SIZE_MAX : bytes);
 }
 
 static void keep_memory(void *block)

@@ -76,17 +76,27 @@ static void write_level(fr_buffer *out, const fr_profile *profile, fr_level leve
     }
 }
 
-void fr_write_json_messages(fr_buffer *out, const fr_profile *profile)
+static void write_advice(fr_buffer *out, size_t *written, const fr_str *texts, size_t count)
 {
+    for (size_t i = 0; i < count; i++) {
+        start_item(out, written);
+        text_or_null(out, "\"message\": ", texts[i]);
+        fr_buffer_char(out, '}');
+    }
+}
+
+void fr_write_json_messages(fr_buffer *out, const fr_report *report)
+{
+    const fr_profile *profile = report->profile;
+    size_t advised = 0;
     fr_buffer_text(out, "\"warnings\": [");
     write_level(out, profile, FR_WARNING);
     fr_buffer_text(out, "],\n \"advice\": [");
-    for (size_t written = 0; written < profile->advice.count;) {
-        fr_str advice = profile->advice.at[written];
-        start_item(out, &written);
-        text_or_null(out, "\"message\": ", advice);
-        fr_buffer_char(out, '}');
-    }
+    /* Scripts look for doubts in "advice", so the verdict's cautions stand there too. */
+    if (report->comparison)
+        write_advice(out, &advised, report->comparison->chosen->remarks.at,
+                     report->comparison->chosen->caution_count);
+    write_advice(out, &advised, profile->advice.at, profile->advice.count);
     fr_buffer_text(out, "],\n \"filters\": [");
     write_level(out, profile, FR_FILTER_NOTE);
     fr_buffer_text(out, "],\n \"labels\": {");
@@ -180,7 +190,7 @@ fr_status fr_write_json(fr_buffer *out, const fr_report *report)
     fr_status status = write_functions(out, profile, &scratch);
     fr_arena_free(&scratch);
     fr_buffer_text(out, "],\n ");
-    fr_write_json_messages(out, profile);
+    fr_write_json_messages(out, report);
     fr_buffer_text(out, "}\n");
     return status ?: out->status;
 }

@@ -132,14 +132,12 @@ void fr_page_context(fr_page *page)
     size_t start = page->text.size;
     add_link(page, start, "Open the flame graph", fr_str_of(page->report->options->report_url));
     for (size_t i = 0; i < FR_LENGTH(labels); i++) {
-        fr_str value = fr_profile_label(profile, labels[i].key);
+        fr_str value = fr_short_label(profile, labels[i].key);
         if (value.size == 0)
             continue;
         start_item(page, start);
         fr_buffer_text(&page->text, labels[i].words);
-        fr_code_span(&page->text,
-                     value.size >= 40 && fr_str_all(value, fr_is_hex) ? fr_str_take(value, 12) : value,
-                     FR_NAME_LIMIT);
+        fr_code_span(&page->text, value, FR_NAME_LIMIT);
     }
     add_link(page, start, "CI run", fr_profile_label(profile, "run"));
     fr_buffer_text(&page->text, page->text.size > start ? "\n\n" : "");

@@ -122,11 +122,10 @@ static fr_status add_summary(describer *words)
     if (profile->runs.count > (words->picture->diff ? 2 : 1))
         fr_buffer_printf(next_part(words, DOT), "%zu runs", profile->runs.count);
     for (size_t i = 0; i < FR_LENGTH(labels); i++) {
-        fr_str value = fr_profile_label(profile, labels[i]);
+        fr_str value = fr_short_label(profile, labels[i]);
         if (value.size > 0) {
             fr_buffer_printf(next_part(words, DOT), "%s ", labels[i]);
-            add_short(&words->line, fr_str_all(value, fr_is_hex) ? fr_str_take(value, 12) : value,
-                      LABEL_COLUMNS);
+            add_short(&words->line, value, LABEL_COLUMNS);
         }
     }
     return end_line(words, FR_LINE_SUMMARY);

@@ -1,4 +1,4 @@
-/* What a report calls itself, its metrics and its source files. */
+/* What a report calls itself, its commit and its source files. */
 #include "write/writers.h"
 
 #include "base/scan.h"
@@ -49,6 +49,13 @@ void fr_report_title(fr_buffer *out, const fr_report *report)
         fr_buffer_text(out, " against ");
         name_side(out, profile, FR_SIDE_BASE);
     }
+}
+
+fr_str fr_short_label(const fr_profile *profile, const char *key)
+{
+    enum { WHOLE_ID = 40, SHORT_ID = 12 };
+    fr_str value = fr_profile_label(profile, key);
+    return value.size >= WHOLE_ID && fr_str_all(value, fr_is_hex) ? fr_str_take(value, SHORT_ID) : value;
 }
 
 /* Takes a checkout's directory off the front. Frames have lost their home directory by now, so roots do too.

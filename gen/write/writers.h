@@ -46,10 +46,12 @@ fr_writer_fn fr_write_view_diffs;
 /* The JSON array of one side's captures. */
 void fr_write_json_captures(fr_buffer *out, const fr_profile *profile, fr_side side);
 /* The JSON members "warnings", "advice", "filters" and "labels". */
-void fr_write_json_messages(fr_buffer *out, const fr_profile *profile);
+void fr_write_json_messages(fr_buffer *out, const fr_report *report);
 /* The JSON members "name", "module" and "file". */
 void fr_write_json_function(fr_buffer *out, fr_str name, const fr_function *function);
 /* The title that was given, or one made from the captures' names. Not escaped. */
 void fr_report_title(fr_buffer *out, const fr_report *report);
+/* A label's value for a line of text: a whole commit id is cut to its first digits. */
+fr_str fr_short_label(const fr_profile *profile, const char *key);
 /* What to append to source_url for this function, percent-encoded; nothing when it has no place there. */
 void fr_report_source_path(fr_buffer *out, const fr_report *report, const fr_function *function);

@@ -28,8 +28,6 @@ static fr_status describe_document(fr_buffer *out, fr_reader *reader)
             fr_buffer_add(out, fr_json_string(json));
         else if (fr_str_is(key, "numbers") || fr_str_is(key, "none"))
             describe_numbers(out, json);
-        else if (fr_str_is(key, "yes"))
-            fr_buffer_text(out, fr_json_bool(json) ? " yes" : " no");
         else
             fr_json_skip(json);
     }
@@ -47,7 +45,7 @@ static fr_status read_text(fr_str text, fr_error *error)
     FR_TRY(fr_source_new_bytes(&reader.source, text, reader.name, error));
     fr_status status = describe_document(&out, &reader);
     if (status == FR_OK)
-        assert_str(fr_buffer_str(&out), "a\xC3\xA9\n18446744073709551615 -3 0.125 yes");
+        assert_str(fr_buffer_str(&out), "a\xC3\xA9\n18446744073709551615 -3 0.125");
     fr_buffer_free(&out);
     fr_source_free(reader.source);
     return status;
