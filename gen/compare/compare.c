@@ -1,6 +1,8 @@
 /* Matches the functions once, then compares each metric that both sides have. */
 #include "compare/study.h"
 
+#include "profile/filter.h"
+
 /* Beside the chosen one. Each takes its own passes over the tree. */
 enum { MOST_OTHER_METRICS = 16 };
 
@@ -139,6 +141,12 @@ static fr_status compare_metric(fr_study *study, const bool *has_metric)
         FR_TRY(fr_search_findings(study));
     }
     fr_judge(study);
+    /* Stacks that fill little of the time are tested as a live server's are, but say nothing of how busy the
+     * whole program was. */
+    if (fr_profile_lacks_stacks(study->profile)) {
+        study->live = false;
+        study->diff->sides[FR_SIDE_BASE].busy = study->diff->sides[FR_SIDE_HEAD].busy = NAN;
+    }
     FR_TRY(fr_word_headline(study));
     return fr_word_remarks(study);
 }

@@ -326,8 +326,6 @@ static fr_status assign_pools(mover *self)
         study->pool_function[function] = pool_of_rest[function] = function;
     for (uint32_t i = 0; i < self->parts.count; i++) {
         study->pool_function[graph->function_count + i] = parts[i].function;
-    }
-    for (uint32_t i = 0; i < self->parts.count; i++) {
         if (parts[i].joined && parts[i].call == FR_NONE)
             pool_of_rest[parts[i].function] = graph->function_count + final_host(parts, i);
     }

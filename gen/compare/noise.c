@@ -119,7 +119,7 @@ static double find_min_effect(const fr_study *study)
 void fr_model_noise(fr_study *study)
 {
     study->min_effect = find_min_effect(study);
-    double step = study->sample[FR_SIDE_BASE] * study->factor[FR_SIDE_BASE];
+    double step = fr_sample_step(study, FR_SIDE_BASE);
     double least = FR_MAX(study->min_effect, SAMPLES_TO_TEST * step);
     size_t tests = 0;
     for (uint32_t function = 0; function < study->graph->function_count; function++) {
@@ -146,8 +146,8 @@ double fr_counting_variance(const fr_study *study, fr_pair cost)
 {
     if (study->exact)
         return 0;
-    double base_step = study->sample[FR_SIDE_BASE] * study->factor[FR_SIDE_BASE];
-    double head_step = study->sample[FR_SIDE_HEAD] * study->factor[FR_SIDE_HEAD];
+    double base_step = fr_sample_step(study, FR_SIDE_BASE);
+    double head_step = fr_sample_step(study, FR_SIDE_HEAD);
     double base = cost.base / base_step;
     double head = cost.head / head_step;
     double pooled = (base + head) * base_step * head_step;
@@ -211,7 +211,7 @@ bool fr_is_significant(const fr_study *study, fr_pair cost, double variance)
 
 double fr_detectable_growth(const fr_study *study, double cost)
 {
-    double growth = study->sample[FR_SIDE_HEAD] * study->factor[FR_SIDE_HEAD];
+    double growth = fr_sample_step(study, FR_SIDE_HEAD);
     for (int step = 0; step < 30; step++)
         growth = study->threshold * sqrt(fr_model_variance(study, (fr_pair){cost, cost + growth}));
     return fmax(growth, fmax(study->min_effect, study->noise_floor));

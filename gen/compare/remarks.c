@@ -103,7 +103,7 @@ static void near_miss(fr_buffer *out, const fr_study *study)
 {
     if (study->near_miss.delta == 0 || study->diff->findings.count > 0)
         return;
-    fr_code_span(out, study->ground->matching.names[study->near_miss.function], FR_NAME_LIMIT);
+    fr_word_name(out, "", study->ground->comparison, study->near_miss.function);
     fr_buffer_printf(out,
                      " changed by %s of the total, but its cost can stray that far between runs of the same "
                      "code. More runs would settle it.",
@@ -207,7 +207,7 @@ static void passed_over(fr_buffer *out, const fr_study *study)
 {
     if (study->passed_over.delta == 0 || study->diff->base_total <= 0)
         return;
-    fr_code_span(out, study->ground->matching.names[study->passed_over.function], FR_NAME_LIMIT);
+    fr_word_name(out, "", study->ground->comparison, study->passed_over.function);
     fr_buffer_printf(out,
                      " changed by %s of the total. That is no finding, as work in the runtime and the kernel "
                      "varies this much with the machine.",

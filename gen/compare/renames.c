@@ -28,8 +28,7 @@ static int compare_sizes(const void *context, uint32_t a, uint32_t b)
 static fr_status list_candidates(renamer *self)
 {
     fr_study *study = self->study;
-    double least = FR_MAX(study->min_effect / 4,
-                          LEAST_SAMPLES * study->sample[FR_SIDE_BASE] * study->factor[FR_SIDE_BASE]);
+    double least = FR_MAX(study->min_effect / 4, LEAST_SAMPLES * fr_sample_step(study, FR_SIDE_BASE));
     uint32_t *order = NULL;
     size_t count = 0;
     FR_TRY(FR_ARENA_NEW(&study->arena, order, study->graph->root));

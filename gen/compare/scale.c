@@ -161,9 +161,8 @@ static fr_status find_speeds(fr_study *study)
     uint32_t *voter_of = NULL;
     FR_TRY(count_voters(&self, &voter_of));
     FR_TRY(find_run_speeds(&self, voter_of));
-    FR_TRY(elect(&study->speed, &self, self.mean[FR_SIDE_BASE],
-                 study->sample[FR_SIDE_BASE] * study->factor[FR_SIDE_BASE], self.mean[FR_SIDE_HEAD],
-                 study->sample[FR_SIDE_HEAD] * study->factor[FR_SIDE_HEAD]));
+    FR_TRY(elect(&study->speed, &self, self.mean[FR_SIDE_BASE], fr_sample_step(study, FR_SIDE_BASE),
+                 self.mean[FR_SIDE_HEAD], fr_sample_step(study, FR_SIDE_HEAD)));
     study->speed_variance = self.variance;
     study->seen_spread = find_spread(&self, log(study->speed));
     return FR_OK;

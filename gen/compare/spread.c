@@ -234,6 +234,8 @@ fr_measure fr_measure_speed(const fr_study *study, double cost)
         }
     }
     double shift = mean[FR_SIDE_HEAD] - mean[FR_SIDE_BASE];
+    if (!isfinite(shift))
+        return (fr_measure){{cost, cost}}; /* a run did no work, so it has no speed */
     double least = LEAST_SPEED_SPREAD * LEAST_SPEED_SPREAD + 1 / FR_MAX(study->diff->sides[0].samples, 1);
     double error = sqrt(fmax(squares / freedom, least) * (1 / runs[0] + 1 / runs[1]));
     double deviation = cost * exp(shift) * error * widen(2, freedom) / 2;

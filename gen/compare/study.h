@@ -143,6 +143,12 @@ static inline const fr_metric *fr_study_metric(const fr_study *study)
     return &study->profile->metrics.at[study->diff->metric];
 }
 
+/* What one sample adds to a side of a pair. */
+static inline double fr_sample_step(const fr_study *study, fr_side side)
+{
+    return study->sample[side] * study->factor[side];
+}
+
 static inline bool fr_is_in_bytes(const fr_profile *profile, uint32_t metric)
 {
     return fr_str_starts(fr_profile_string(profile, profile->metrics.at[metric].unit), "bytes");
@@ -260,15 +266,17 @@ bool fr_is_housekeeping(const fr_study *study, const fr_finding *finding, fr_pai
 /* Fills in who changed, how, and the path to it. */
 fr_status fr_blame(fr_finding *finding, fr_study *study, const fr_suspect *suspect);
 
-/* verdict.c */
+/* census.c */
 void fr_check_symbols(fr_study *study);
+
+/* verdict.c */
 fr_status fr_find_detectable(fr_study *study);
 /* For a comparison without findings: whether one side is empty, and the other has too few samples to differ.
  */
 bool fr_too_little_against_nothing(const fr_study *study);
 void fr_judge(fr_study *study);
 
-/* wording.c, remarks.c */
+/* headline.c, remarks.c */
 fr_status fr_word_headline(fr_study *study);
 fr_status fr_word_remarks(fr_study *study);
 /* Moves the text into the comparison, and frees the buffer. */

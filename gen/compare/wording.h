@@ -16,11 +16,15 @@ fr_figure fr_metric_figure(const fr_profile *profile, uint32_t metric, double am
 fr_figure fr_diff_figure(const fr_profile *profile, const fr_diff *diff, double amount);
 /* "+4.9%" */
 fr_figure fr_figure_change(double fraction);
+/* Two fractions as "3.6 to 6.2", or nothing unless the first is lower. */
+fr_figure fr_figure_range(double low, double high, bool signs);
 /* "+3.6 to +6.2", or nothing for a change that is exact or is no fraction. */
 fr_figure fr_figure_interval(const fr_finding *finding);
 /* The change as a percentage, or as an amount when base is 0. */
 fr_figure fr_figure_finding(const fr_profile *profile, const fr_diff *diff, const fr_finding *finding);
 
+/* Appends `before`, then the function's name as a code span. */
+void fr_word_name(fr_buffer *out, const char *before, const fr_comparison *comparison, uint32_t function);
 void fr_word_rename(fr_buffer *out, const fr_comparison *comparison, fr_rename rename);
 /* Appends a line that says how the gate went, if there is one and it was checked. */
 void fr_word_gate(fr_buffer *out, const fr_profile *profile, const fr_diff *diff,

@@ -66,10 +66,6 @@ fr_status fr_filter_plan_functions(fr_filter_plan *plan);
 
 /* filter_threads.c: --process and --thread. */
 fr_status fr_filter_choose_threads(fr_filter_plan *plan);
-/* The name that a frame such as "thread (7): writer" gives its thread; may be empty. */
-fr_str fr_thread_label_name(fr_str label);
-/* Appends the processes or the threads of one side, busiest first. */
-fr_status fr_filter_list_threads(fr_buffer *out, const fr_filter_plan *plan, fr_side side, bool processes);
 
 /* filter_pools.c: --threads. */
 fr_status fr_filter_plan_thread_frames(fr_filter_plan *plan);

@@ -2,7 +2,7 @@
  *
  * A thread's frame is spelt as py-spy spells it, so that it is still known for one after a trip through
  * folded text. A pool is two or more names that differ only in their numbers. */
-#include "profile/filter_plan.h"
+#include "profile/filter_threads.h"
 
 #include "base/text.h"
 #include "symbols/folded_name.h"

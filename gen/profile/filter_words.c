@@ -3,6 +3,7 @@
 #include "base/sort.h"
 #include "base/units.h"
 #include "profile/build.h"
+#include "profile/filter_threads.h"
 #include "profile/totals.h"
 #include "symbols/symbols.h"
 
@@ -47,6 +48,17 @@ fr_status fr_filter_add_notes(fr_profile *to, const fr_filter_plan *plan)
     if (options->fold_recursion)
         FR_TRY(add_note(to, "fold-recursion", NULL));
     return options->merge_variants ? add_note(to, "merge-variants", NULL) : FR_OK;
+}
+
+bool fr_profile_lacks_stacks(const fr_profile *profile)
+{
+    for (size_t i = 0; i < profile->messages.count; i++) {
+        fr_str text = fr_profile_string(profile, profile->messages.at[i].text);
+        if (profile->messages.at[i].level == FR_FILTER_NOTE &&
+            (fr_str_starts(text, "--focus ") || fr_str_starts(text, "--ignore ")))
+            return true;
+    }
+    return false;
 }
 
 static fr_status list_functions(fr_buffer *out, fr_filter_plan *plan)

@@ -1,6 +1,7 @@
 """Choosing what to see: processes, threads, time, patterns and regrouping."""
 
-from support import DATA, CommandTest, function, totals
+from diff_support import cpuprofile
+from support import DATA, ROOT, CommandTest, function, totals
 
 CALLS = "main;parse;lex 4\nmain;parse 2\nmain;walk;walk;emit;walk 8\nmain;log;write_[k] 1\n 16\n"
 
@@ -212,6 +213,18 @@ class Diffs(CommandTest):
         runs = [self.write(f"run{count}", f"main;a 900\nmain;rare {count}\n") for count in (0, 300)]
         base = self.json("diff", "--base", *runs, "--head", *runs, "--focus", "rare")["base"]
         self.assertEqual((base["runs"], base["total"]), (2, 150))
+
+    def test_a_run_without_the_function_has_no_speed(self):
+        def run(name, rare):
+            return self.write(name, cpuprofile({(("work", "a.js", 1, 0),): 100, (("rare", "a.js", 2, 0),): rare}))
+        sides = "--base", run("b1", 900), run("b2", 900), "--head", run("h1", 900), run("h2", 0)
+        self.assertEqual(self.findings(*sides, "--focus", "rare")[1], [])
+
+    def test_a_narrow_focus_is_no_idle_program(self):
+        examples = ROOT / "examples" / "captures"
+        report = self.json("diff", examples / "base", examples / "head", "--focus", "wrap_lines", "--basis", "absolute")
+        self.assertEqual((report["verdict"], report["head"]["busy"]), ("regression", None))
+        self.assertNotIn("busy", report["headline"])
 
     def test_a_few_samples_against_none(self):
         self.assertIn("base is empty, and the other side has too few", self.json("diff", *self.sides, "--focus", "fresh")["headline"])
