@@ -55,7 +55,7 @@ function rankedList(view, entries) {
  * @returns {Child[]}
  */
 function sizesSection(store, fn) {
-  const classes = sizeHistogram(store.profile, store.side === "base", fn);
+  const classes = sizeHistogram(store.profile, store.memorySide === "base", fn);
   if (!classes.length) return [];
   const most = Math.max(...classes.map(({ count }) => count));
   const rows = classes.map(({ label, count, bytes }) => [

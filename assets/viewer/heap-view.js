@@ -45,7 +45,7 @@ export class HeapView {
 
   /** A diff shows head, with base's size as a line over it. */
   get #series() {
-    const { profile, side } = this.store;
+    const { profile, memorySide: side } = this.store;
     return this.#memos.series([side], () => {
       const shown = heapSeries(profile, side === "base", SITE_COLORS.length);
       const base = side === "diff" ? heapSeries(profile, true, 0) : null;

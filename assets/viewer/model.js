@@ -63,6 +63,12 @@ export class Model {
     return this.side === "base" ? "base" : "head";
   }
 
+  /** The side of the heap chart and the sizes. They follow a metric that only base has. */
+  get memorySide() {
+    const { base, head } = this.recorded[this.state.metric];
+    return !this.diff && base.value && !head.value ? "base" : this.side;
+  }
+
   /** What a change is a share of, in stored units. It stays the same under any filter, and so do the colours. */
   get baseTotal() {
     return (this.diff?.baseTotal ?? 0) * this.metric.divisor;

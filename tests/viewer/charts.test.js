@@ -115,3 +115,9 @@ test("table rows sort, and open under their groups", () => {
     ["two", "one", "a", "job", "(no module)"],
   );
 });
+
+test("the memory charts are base's for a metric that only base has", async () => {
+  const sideWith = async (thread) =>
+    (await modelOf([{ stack: "a", value: 1, thread }], { runs: [1, 0], threads: [{ run: 0 }, { run: 1 }] })).memorySide;
+  assert.deepEqual([await sideWith(0), await sideWith(1)], ["base", "head"]);
+});
