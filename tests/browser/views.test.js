@@ -209,13 +209,12 @@ test("a memory report charts the heap, marks its peak and counts sizes", async (
   assert.ok((await reader.text(".tooltip")).includes(site));
 });
 
-test("the row of metrics does not push a narrow page sideways", async () => {
+test("the row of metrics wraps on a narrow page", async () => {
   await reader.open(flamereport([HEAP_DUMP]), { width: 360 });
-  const { scrollWidth, clientWidth } = await page.$eval("html", (html) => ({
-    scrollWidth: html.scrollWidth,
-    clientWidth: html.clientWidth,
-  }));
-  assert.equal(scrollWidth, clientWidth);
+  const overflows = await page.$$eval("html, .overview .segmented", (parts) =>
+    parts.map(({ scrollWidth, clientWidth }) => scrollWidth - clientWidth),
+  );
+  assert.deepEqual(overflows, [0, 0]);
 });
 
 test("folding wrappers moves the cost to the program's own code", async () => {
