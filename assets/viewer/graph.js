@@ -4,6 +4,7 @@
  * The kinds of graph differ only in how a frame splits.
  */
 
+import { addOwnCost } from "./resum.js";
 import { addToSum, emptySum, weigh } from "./sums.js";
 
 /**
@@ -158,7 +159,7 @@ export function topDownGraph(tree, side, order, fn = -1) {
   /** @type {Graph["split"]} */
   function split(frame, rest) {
     for (const part of frame.parts) {
-      addToSum(rest, tree.self, part);
+      addOwnCost(rest, tree, part);
       for (let node = part + 1; node < tree.end[part]; node = tree.end[node]) {
         const child = siblings.frameFor(tree.fn[node], frame);
         child.parts.push(node);

@@ -5,7 +5,7 @@
  */
 
 import { FLAG_WRAPPER, diffOf } from "./profile.js";
-import { channelsOf, emptySums } from "./sums.js";
+import { addToSum, channelsOf, emptySums } from "./sums.js";
 import { threadLabels } from "./threads.js";
 
 /**
@@ -29,9 +29,10 @@ import { threadLabels } from "./threads.js";
  * @property {Int32Array} parent
  * @property {Int32Array} fn
  * @property {Int32Array} end
- * @property {Sums} self  For each node.
- * @property {Sums} total
+ * @property {Sums} total  For each node.
  * @property {Int32Array} rowNode  For each of the profile's rows, the node that it ends in, or -1 when left out.
+ * @property {Int32Array} lastRow  For each node, 1 + the last row that ends in it, or 0.
+ * @property {Int32Array} rowBefore  For each row, the same for the one before it in its node.
  * @property {Sums} rowSums
  * @property {boolean} compared
  */
@@ -217,17 +218,13 @@ function subtreeEnds(parent, count) {
 }
 
 /**
- * @param {Float64Array} self
  * @param {Float64Array} total
  * @param {Float64Array} ofRow
  * @param {Int32Array} rowNode
  * @param {Int32Array} parent
  */
-function sumUpwards(self, total, ofRow, rowNode, parent) {
-  for (let row = 0; row < rowNode.length; row++) {
-    const node = rowNode[row];
-    if (node >= 0) total[node] = self[node] += ofRow[row];
-  }
+function sumUpwards(total, ofRow, rowNode, parent) {
+  for (let row = 0; row < rowNode.length; row++) if (rowNode[row] >= 0) total[rowNode[row]] += ofRow[row];
   for (let node = total.length - 1; node > 0; node--) total[parent[node]] += total[node];
 }
 
@@ -244,9 +241,25 @@ export function resum(profile, query) {
     return query.wrappers ? withoutWrappers(profile, node) : node;
   });
   const { count, parent, fn } = copyShown(profile, query, rowNode);
-  const [self, total] = [emptySums(count, compared), emptySums(count, compared)];
-  for (const channel of channelsOf(compared)) {
-    sumUpwards(self[channel], total[channel], rowSums[channel], rowNode, parent);
+  const total = emptySums(count, compared);
+  for (const channel of channelsOf(compared)) sumUpwards(total[channel], rowSums[channel], rowNode, parent);
+  const [lastRow, rowBefore] = [new Int32Array(count), new Int32Array(rowNode.length)];
+  for (let row = 0; row < rowNode.length; row++) {
+    if (rowNode[row] < 0) continue;
+    rowBefore[row] = lastRow[rowNode[row]];
+    lastRow[rowNode[row]] = row + 1;
   }
-  return { count, parent, fn, end: subtreeEnds(parent, count), self, total, rowNode, rowSums, compared };
+  const end = subtreeEnds(parent, count);
+  return { count, parent, fn, end, total, rowNode, lastRow, rowBefore, rowSums, compared };
+}
+
+/**
+ * Adds what a node costs without its children.
+ * @param {import("./sums.js").Sum} sum
+ * @param {Tree} tree
+ * @param {number} node
+ */
+export function addOwnCost(sum, { lastRow, rowBefore, rowSums }, node) {
+  for (let next = lastRow[node]; next; next = rowBefore[next - 1]) addToSum(sum, rowSums, next - 1);
+  return sum;
 }

@@ -1,7 +1,8 @@
 /** Search: which functions match, what share of the cost they cover, and where in a graph they are. */
 
 import { stackOf } from "./profile.js";
-import { addToSum, emptySum, weighAt } from "./sums.js";
+import { addOwnCost } from "./resum.js";
+import { addToSum, emptySum, weigh, weighAt } from "./sums.js";
 import { heaviest } from "./totals.js";
 
 /**
@@ -83,7 +84,8 @@ function pathFromLeaf(tree, node, side) {
       const weight = weighAt(tree.total, child, side);
       if (weight > most) [next, most] = [child, weight];
     }
-    if (weighAt(tree.self, at, side) >= most) next = 0;
+    const own = addOwnCost(emptySum(), tree, at);
+    if (weigh(own.head, own.base, side) >= most) next = 0;
   }
   return path.reverse();
 }
