@@ -150,7 +150,9 @@ function readTimeline(reader, runOfRow) {
     timeNs[i] = (timeNs[i] - (firstTick[runOfRow(row[i])] ??= timeNs[i])) * tickNs;
     durationNs = Math.max(durationNs, timeNs[i] + tickNs);
   }
-  return { length, tickNs, durationNs, timeNs, row, count: reader.amounts(length), value: reader.amounts(length) };
+  const [count, value] = [reader.amounts(length), reader.amounts(length)];
+  const orderOnly = reader.indices(reader.number()).includes(1);
+  return { length, tickNs, durationNs, timeNs, row, count, value, orderOnly };
 }
 
 /** @param {ByteReader} reader */
@@ -171,8 +173,8 @@ export async function readProfile(packed) {
   const sections = await openSections(packed, [...REQUIRED_SECTIONS, ...OPTIONAL_SECTIONS]);
   const missing = REQUIRED_SECTIONS.find((name) => !sections.has(name));
   if (missing) throw new Error(`the packed profile has no section "${missing}"`);
-  // An absent section reads as an empty table, or as a number and an empty table.
-  const section = (/** @type {string} */ name) => sections.get(name) ?? new ByteReader(new Uint8Array(2));
+  // An absent section reads as an empty table, or as a number and two empty tables.
+  const section = (/** @type {string} */ name) => sections.get(name) ?? new ByteReader(new Uint8Array(3));
 
   /** @type {ViewOptions} */
   const view = JSON.parse(new TextDecoder().decode(section("view").bytes));
@@ -251,8 +253,8 @@ export function hasWrappers({ metrics, functions }) {
  * Folded lines give a timeline that holds only their order. A flame chart can use it, but a clock cannot.
  * @param {Profile} profile
  */
-export function hasClock({ timeline, captures }) {
-  return timeline.length > 1 && captures.some(({ durationNs }) => durationNs > 0);
+export function hasClock({ timeline }) {
+  return timeline.length > 1 && !timeline.orderOnly;
 }
 
 /**

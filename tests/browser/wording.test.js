@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
 import { foldedCapture, shopCapture } from "./captures.js";
-import { ROOT, flamereport } from "./harness.js";
+import { ROOT, flamereport, scratchFile } from "./harness.js";
 import { startReader } from "./reader.js";
 
 const reader = await startReader();
@@ -35,4 +35,15 @@ test("a diff says whose figures it shows of a metric that one side lacks", async
   await reader.open(flamereport(["diff", shop, join(ROOT, "examples/captures/head")]));
   await reader.press("page-faults");
   assert.match(await reader.text(".headline"), /^40 page-faults in 8 samples, in base, not compared\. /);
+});
+
+test("the order of folded lines is not shown as time, though the capture has a duration", async () => {
+  const header = '# {"start_time": "2025-01-01T10:00:00", "end_time": "2025-01-01T10:01:00"}\n';
+  for (const [args, timed] of [
+    [[join(ROOT, "examples/captures/orders.perf.gz")], true],
+    [[scratchFile("timed.folded", `${header}app;a 2\napp;b 3\napp;a 1\n`), "--flamechart"], false],
+  ]) {
+    await reader.open(flamereport(args));
+    assert.equal((await reader.page.$(".lane-labels")) !== null, timed);
+  }
 });

@@ -87,7 +87,11 @@ export function pack(samples, options = {}) {
     threads: table(threads.map(({ run = 0, pid = -1, tid = -1, name }) => [run, pid + 1, tid + 1, strings.id(name)])),
     rows: table(withDeltas(rows.map(({ node, thread = 0, value, count = value }) => [node, thread, 0, count, value]))),
     marks: table(rows.map(({ idle = 0, finding = 0 }) => [idle, finding])),
-    timeline: Buffer.concat([varints([10]), table(withDeltas(entries.sort((a, b) => a[0] - b[0])))]),
+    timeline: Buffer.concat([
+      varints([10]),
+      table(withDeltas(entries.sort((a, b) => a[0] - b[0]))),
+      table(runs.map(() => [0])),
+    ]),
     functions: Buffer.concat([
       table(shown.map(functionRow)),
       table(frames.map((frame) => [shown.indexOf(frame.replace(/'$/, ""))])),
