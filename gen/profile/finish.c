@@ -58,7 +58,9 @@ static fr_status finish(finishing *work)
     FR_TRY(fr_tree_measure(&work->sizes, &work->scratch, profile));
     FR_TRY(fr_order_names(&work->new_frame, &work->scratch, profile, work->sizes));
     FR_TRY(fr_parallel_for(work->jobs, 2, number_half, work));
-    FR_TRY(fr_parallel_for(work->jobs, 2, order_half, work));
+    /* With size bins, the records take two threads by themselves, and a third would only add to the memory.
+     */
+    FR_TRY(fr_parallel_for(profile->sizes.count > 0 ? 1 : work->jobs, 2, order_half, work));
     if (profile->max_depth > FR_MAX_STACK_DEPTH)
         return fr_over_limit(profile, FR_TOO_DEEP);
     FR_TRY(label_metrics(profile));
