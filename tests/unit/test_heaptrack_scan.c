@@ -35,8 +35,8 @@ static bool take_field(uint32_t *value, fr_str *rest, char stop)
     *rest = field.after;
     *value = 0;
     for (size_t i = 0; i < field.before.size; i++) {
-        const char *digit = memchr(digits, field.before.at[i], 16);
-        if (!digit)
+        const char *digit = strchr(digits, field.before.at[i]);
+        if (!digit || !*digit)
             return false;
         *value = *value * 16 + (uint32_t)(digit - digits);
     }
