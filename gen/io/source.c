@@ -153,6 +153,13 @@ bool fr_source_is_pipe(const fr_source *source)
     return source->raw->fd >= 0 && source->raw->total == 0;
 }
 
+fr_error *fr_source_swap_error(fr_source *source, fr_error *error)
+{
+    fr_error *former = source->origin.error;
+    source->origin.error = error;
+    return former;
+}
+
 void fr_source_read_ahead(fr_source *source)
 {
     /* Not on a pipe, where the thread could still be waiting for input when the reader gives up. */

@@ -27,6 +27,9 @@ bool fr_source_is_trailed(const fr_source *source);
 bool fr_source_is_compressed(const fr_source *source);
 bool fr_source_is_pipe(const fr_source *source);
 
+/* Words failures in `error` from now on, for a thread that reads while another may be failing too. Gives the
+ * one that was used so far. */
+fr_error *fr_source_swap_error(fr_source *source, fr_error *error);
 /* From here on a thread of its own unpacks ahead of the reader. Does nothing for plain input. */
 void fr_source_read_ahead(fr_source *source);
 /* `total_bytes` is 0 for a pipe. Called from any thread, one at a time. */

@@ -36,7 +36,7 @@ typedef struct {
 typedef struct {
     fr_batch batch;
     fr_status status;
-    bool ready;
+    bool ready, unreadable;
 } slot;
 
 typedef struct {
@@ -49,6 +49,7 @@ typedef struct {
     fr_buffer carry; /* the start of the next block */
     size_t taken;    /* blocks */
     bool exhausted;
+    fr_error source_error; /* counts only if no earlier block fails */
 
     pthread_mutex_t order;
     pthread_cond_t advanced;
@@ -178,6 +179,8 @@ static fr_status commit_batch(pipeline *line, const slot *done)
         reader->profile->limit = done->batch.limit;
         fr_blocks_unlock(blocks);
     }
+    if (done->unreadable)
+        *reader->error = line->source_error;
     return done->status;
 }
 
@@ -227,6 +230,7 @@ static void parse_block(pipeline *line, fr_worker *worker, const block *next, sl
     batch->records.count = batch->frames.count = 0;
     batch->line_count = next->status == FR_OK ? 0 : next->lines;
     batch->limit = next->limit;
+    into->unreadable = next->status != FR_OK;
     into->status = next->status ?: fr_memos_prepare(&worker->memos)
                    ?: line->blocks->parse(line->blocks, worker, fr_buffer_str(&next->text), next->ending, batch);
     hand_in(line, into);
@@ -308,7 +312,10 @@ fr_status fr_blocks_read(fr_blocks *blocks)
     line.slot_count = jobs * BATCHES_PER_JOB + (line.parsers < jobs ? BATCHES_AHEAD : 0);
     FR_TRY(FR_NEW(line.slots, line.slot_count));
 
+    fr_error *usual_error = fr_source_swap_error(blocks->reader->source, &line.source_error);
     fr_parallel_for(jobs, jobs, work, &line);
+    fr_source_swap_error(blocks->reader->source, usual_error);
+    blocks->reader->stopped_early = blocks->stopped;
     for (size_t i = 0; i < line.slot_count; i++) {
         fr_free(line.slots[i].batch.records.at);
         fr_free(line.slots[i].batch.frames.at);

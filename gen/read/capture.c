@@ -91,7 +91,7 @@ static fr_status read_capture(fr_reader *reader)
         FR_TRY(judge_empty(reader, format, damage));
     if (damage)
         FR_TRY(fr_reader_cut_short(reader, damage));
-    if (fr_source_is_trailed(reader->source))
+    if (fr_source_is_trailed(reader->source) && !reader->stopped_early)
         FR_TRY(fr_reader_warn(reader,
                               "bytes that are not compressed follow the compressed data, and were left out"));
     FR_TRY(fr_reader_count_warnings(reader));

@@ -35,6 +35,7 @@ typedef struct {
     bool may_be_empty;   /* set by the reader of a snapshot of a heap, in which no samples are a result */
     fr_capture capture;  /* the reader may set duration_ns, cut_short and format */
     bool captures_added; /* by the reader itself, so `capture` is not */
+    bool stopped_early;  /* so how the input ends is known only by chance */
     uint64_t line;       /* the number of the current line, from 1; 0 in a format without lines */
     bool line_is_whole;  /* false for a last line that has no line break */
     fr_status status;    /* why fr_reader_next_line stopped */

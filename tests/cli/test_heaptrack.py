@@ -146,6 +146,15 @@ class Malformed(CommandTest):
                 number, path = self.with_line(line)
                 self.assertRegex(self.refused(path), f"bad:{number}: .*{cause}")
 
+    def test_the_first_fault_is_named_on_any_number_of_threads(self):
+        dump = Dump().allocate("main", 8).add("+ 0\n- 0\n" * 150000 + "t 99 0")
+        text = dump.add("+ 0\n- 0\n" * 200000).finished()
+        packed = bytearray(gzip.compress(text.encode()))
+        packed[-6] ^= 1  # in the checksum
+        path, number = self.write("bad.gz", bytes(packed)), text.split("\n").index("t 99 0") + 1
+        for jobs in "1", "2", "2", "2", "4", "4":
+            self.assertRegex(self.refused(path, "--jobs", jobs), f"bad.gz:{number}: ip 99")
+
     def test_missing_header(self):
         text = Dump().allocate("main", 8, 5).finished().split("\n", 1)[1]
         self.assertIn("header is missing", self.refused(stdin=text))
