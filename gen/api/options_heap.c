@@ -2,12 +2,14 @@
  * not turn into a report without symbols or suppressions. */
 #include "api/options.h"
 
-#include "io/whole.h"
 #include "read/heap_suppress.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum { MAX_SUPPRESSION_BYTES = 16 << 20 };
 
 static fr_status cannot_read(fr_options *options, const char *path)
 {
@@ -46,9 +48,13 @@ static fr_status add_pattern(fr_options *options, fr_str pattern)
     return FR_OK;
 }
 
-static fr_status add_patterns(fr_options *options, fr_str text)
+static fr_status add_patterns(fr_options *options, fr_source *source)
 {
     fr_heap_options *heap = &options->read.heap;
+    fr_str text;
+    FR_TRY(fr_source_peek(source, &text, MAX_SUPPRESSION_BYTES + 1));
+    if (text.size > MAX_SUPPRESSION_BYTES)
+        return FR_FAIL(&options->error, FR_BAD_USAGE, "expected a file of at most 16 MiB");
     while (text.size > 0) {
         fr_str pattern;
         fr_suppression_line kind = fr_suppression_parse(&pattern, fr_str_next_line(&text));
@@ -61,11 +67,16 @@ static fr_status add_patterns(fr_options *options, fr_str text)
 
 static fr_status add_suppressions(fr_options *options, const char *path)
 {
-    fr_buffer text = {0};
-    fr_status status = fr_read_side_file(&text, path, "list of suppressions", &options->error)
-                           ?: add_patterns(options, fr_buffer_str(&text));
-    fr_buffer_free(&text);
-    return status == FR_IO_FAILED ? FR_BAD_USAGE : status;
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return cannot_read(options, path);
+    fr_source *source = NULL;
+    fr_status status = fr_source_new_fd(&source, fd, path, &options->error);
+    if (status == FR_OK)
+        status = add_patterns(options, source);
+    fr_source_free(source);
+    close(fd);
+    return status;
 }
 
 static const fr_option rows[] = {

@@ -194,6 +194,10 @@ class Suppressions(CommandTest):
         self.assertEqual(self.leaks("--suppressions", path, "--no-suppressions")[0], "abd")
         self.assertEqual(self.leaks("--suppressions", self.write("module.supp", "leak:/opt/server"))[0], "")
 
+    def test_file_past_the_limit(self):
+        path = self.write("huge.supp", "#" * (16 * MIB + 1))
+        self.assertIn("at most 16 MiB", self.refused("--suppressions", path, STORED / "cpp.zst"))
+
     def test_missing_file(self):
         self.assertIn("absent.supp", self.refused("--suppressions", "absent.supp", STORED / "cpp.zst"))
 
