@@ -58,3 +58,14 @@ static inline bool fr_take_varint(uint64_t *out, fr_str *rest)
     }
     return false;
 }
+
+/* The greatest. With 0 on one side it is the other. */
+static inline uint64_t fr_common_divisor(uint64_t a, uint64_t b)
+{
+    while (b) {
+        uint64_t rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}

@@ -1,4 +1,5 @@
 /* What each run holds in one metric, before anything is compared. */
+#include "base/number.h"
 #include "base/sort.h"
 #include "compare/study.h"
 
@@ -14,16 +15,6 @@ typedef struct {
     double smallest_sample;
 } side_sums;
 
-static uint64_t common_divisor(uint64_t a, uint64_t b)
-{
-    while (b) {
-        uint64_t rest = a % b;
-        a = b;
-        b = rest;
-    }
-    return a;
-}
-
 /* What one sample is worth, judging by sorted weights. Most stacks of a real profile are seen once, so a
  * period shows as a common divisor or, if it varies, as the size of the small weights. */
 static double guess_sample(fr_study *study, const fr_keyed *weights, size_t count, double total)
@@ -33,7 +24,7 @@ static double guess_sample(fr_study *study, const fr_keyed *weights, size_t coun
     double one = 1 / fr_metric_amount(metric, 1);
     uint64_t divisor = 0;
     for (size_t i = 0; i < count; i++)
-        divisor = common_divisor(weights[i].key, divisor);
+        divisor = fr_common_divisor(weights[i].key, divisor);
     size_t tenth = count / 10;
     double small = (double)weights[tenth].key;
     bool many_singles = count >= ENOUGH_ROWS && weights[count / 5].key == divisor;

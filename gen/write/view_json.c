@@ -3,6 +3,7 @@
 
 #include "base/arena.h"
 #include "base/escape.h"
+#include "base/number.h"
 #include "layout/color.h"
 
 static void text_member(fr_buffer *out, const char *key, fr_str text)
@@ -39,11 +40,8 @@ static void add_uncounted(uncounted *sums, uint64_t value)
 {
     sums->total += (double)value;
     sums->rows++;
-    while (value > 0 && sums->divisor != 1) {
-        uint64_t rest = sums->divisor % value;
-        sums->divisor = value;
-        value = rest;
-    }
+    if (sums->divisor != 1)
+        sums->divisor = fr_common_divisor(value, sums->divisor);
 }
 
 /* Folded text and its like give weights in the unit "samples", and perf's collapsers write periods there. A
