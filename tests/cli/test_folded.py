@@ -23,6 +23,10 @@ class Lines(CommandTest):
         report = self.json(stdin="a 2.25\nb 9000000000000000000\n")
         self.assertEqual(totals(report), {"samples": 9000000000000000002})
         self.assertIn("rounded", report["warnings"][0]["message"])
+        # A weight that would round to 0 keeps one unit.
+        report = self.json(stdin="a 0.25\nb 9000000000000000000\n")
+        self.assertEqual(totals(report), {"samples": 9000000000000000001})
+        self.assertIn("rounded", report["warnings"][0]["message"])
 
     def test_rounding_loses_no_stack(self):
         for text in "a 0.000000000000000001\nb 19\n", "b 19\na 0.000000000000000001\n", "a 1e-30\nb 1\n":
