@@ -1,7 +1,6 @@
 /* A heaptrack dump as it is held while reading. heaptrack_scan.c turns the usual lines into numbers,
- * heaptrack.c fills this from the lines, heaptrack_events.c
- * counts allocations and frees, heaptrack_tree.c adds the stacks to the profile, and heaptrack_profile.c
- * their costs.
+ * heaptrack.c fills this from the lines, heaptrack_events.c counts allocations and frees, heaptrack_tree.c
+ * adds the stacks to the profile, and heaptrack_profile.c their costs.
  *
  * Strings, ips and traces are numbered from 1, so each table starts with an empty item. */
 #pragma once
