@@ -1,6 +1,7 @@
 #include "symbols/names/roles.h"
 
 #include "base/text/text.h"
+#include "symbols/names/spelling/python.h"
 
 bool fr_is_operator_new(fr_str symbol)
 {
@@ -100,10 +101,10 @@ static const char *const profilers[] = {
     "CPU_TIME", "UNMANAGED_CODE_TIME", "BLOCKED_TIME"};
 static const char *const profiler_modules[] = {"libasyncProfiler*", "libheaptrack_*", "libprofiler.*"};
 
-static const char *const loader_files[] = {
-    "node:internal/modules/*", "node:internal/bootstrap/*", "internal/modules/*",
-    "internal/bootstrap/*",    "<frozen importlib.*",       "<frozen zipimport>",
-    "*/kernel_require.rb",     "*/kernel_require.rb>",      "*/composer/ClassLoader.php"};
+static const char *const loader_files[] = {"node:internal/modules/*",   "node:internal/bootstrap/*",
+                                           "internal/modules/*",        "internal/bootstrap/*",
+                                           "*/kernel_require.rb",       "*/kernel_require.rb>",
+                                           "*/composer/ClassLoader.php"};
 static const char *const loaders[] = {"_dl_*",
                                       "dl_main",
                                       "dl_open_worker*",
@@ -136,7 +137,6 @@ static const char *const dispatcher_files[] = {"node:internal/main/*",
                                                "internal/main/*",
                                                "internal/timers.js",
                                                "internal/process/task_queues.js",
-                                               "<frozen runpy>",
                                                "*asyncio/base_events.py",
                                                "*asyncio/events.py",
                                                "*asyncio/runners.py"};
@@ -171,12 +171,31 @@ static const char *const dispatchers[] = {"_start",
                                           "node::InternalMakeCallback",
                                           "node::InternalCallbackScope::*"};
 
+/* A module of Python's is frozen, installed or given by a short path, so these go by its package. */
+static uint32_t python_flags(fr_str name, fr_str file)
+{
+    static const char *const importers[] = {"site", "zipimport", "_distutils_hack", "_virtualenv"};
+    static const char *const of_importlib[] = {"<frozen *", "*importlib/__init__.py",
+                                               "*importlib/_bootstrap*", "*importlib/util.py"};
+    static const char *const starters[] = {"_bootstrap", "_bootstrap_inner", "run",  "_worker",
+                                           "_launch",    "spawn_main",       "_main"};
+    static const char *const with_workers[] = {"threading", "concurrent", "multiprocessing"};
+    fr_str package = fr_python_package(file, false);
+    if (FR_MATCHES(package, importers) || (fr_str_is(package, "importlib") && FR_MATCHES(file, of_importlib)))
+        return FR_FUNCTION_LOADER | FR_FUNCTION_LOADS_CODE;
+    /* Some profilers put the class before a method. */
+    fr_split method = fr_str_split_last(name, '.');
+    bool starts =
+        FR_MATCHES(package, with_workers) && FR_MATCHES(method.found ? method.after : name, starters);
+    return starts || fr_str_is(package, "runpy") ? FR_FUNCTION_LOADER : 0;
+}
+
 uint32_t fr_role_flags(fr_str name, fr_str module, fr_str file)
 {
     static const char *const scripts[] = {"*.py", "*.rb", "*.php", "*js", "*.ts", "*.lua"};
     /* A script may call a function of its own `free`. */
     bool by_name = !FR_MATCHES(file, scripts);
-    uint32_t flags = 0;
+    uint32_t flags = python_flags(name, file);
     if (by_name && (FR_MATCHES(name, allocators) || fr_is_in_allocator(&(fr_frame_text){name, module, file})))
         flags |= FR_FUNCTION_ALLOCATOR;
     if (by_name && (FR_MATCHES(name, profilers) || FR_MATCHES(module, profiler_modules)))
