@@ -1,4 +1,4 @@
-/* Stable sorts, so that no output depends on the C library. */
+/* Stable sorts, so that no output depends on the C library, and a search of what is sorted. */
 #pragma once
 
 #include "base/arena.h"
@@ -20,3 +20,19 @@ fr_status fr_sort_keyed(fr_keyed *items, size_t count);
 void *fr_permuted(const void *items, size_t item_size, const uint32_t *order, size_t count);
 /* The same in place. */
 fr_status fr_permute(void *items, size_t item_size, const uint32_t *order, size_t count);
+
+/* Sets the size_t `index` to the first number below `count` for which `is_before` is false, or to `count`.
+ * `is_before` is an expression in `index`, true for some first items and for none after them:
+ *     FR_BISECT(after, table.count, table.at[after].start <= address); */
+#define FR_BISECT(index, count, is_before)                \
+    do {                                                  \
+        size_t fr_low = 0;                                \
+        for (size_t fr_end = (count); fr_low < fr_end;) { \
+            (index) = fr_low + (fr_end - fr_low) / 2;     \
+            if (is_before)                                \
+                fr_low = (index) + 1;                     \
+            else                                          \
+                fr_end = (index);                         \
+        }                                                 \
+        (index) = fr_low;                                 \
+    } while (0)

@@ -169,6 +169,26 @@ TEST(both_sorts_are_stable_and_agree)
     }
 }
 
+TEST(bisecting_finds_both_ends_of_equal_items)
+{
+    static const int items[] = {1, 1, 3, 5, 5, 5, 6};
+    for (size_t count = 0; count <= FR_LENGTH(items); count++) {
+        for (int wanted = 0; wanted <= 7; wanted++) {
+            size_t below = 0;
+            size_t equal = 0;
+            for (size_t i = 0; i < count; i++) {
+                below += items[i] < wanted;
+                equal += items[i] == wanted;
+            }
+            size_t found;
+            FR_BISECT(found, count, items[found] < wanted);
+            assert_int_equal(found, below);
+            FR_BISECT(found, count, items[found] <= wanted);
+            assert_int_equal(found, below + equal);
+        }
+    }
+}
+
 TEST(growing_keeps_the_bytes_and_the_budget)
 {
     uint64_t before = fr_memory_in_use();
@@ -199,6 +219,7 @@ int main(void)
         cmocka_unit_test(scans_find_a_difference_at_every_offset),
         cmocka_unit_test(fingerprints_see_every_byte_and_the_size),
         cmocka_unit_test(both_sorts_are_stable_and_agree),
+        cmocka_unit_test(bisecting_finds_both_ends_of_equal_items),
         cmocka_unit_test(growing_keeps_the_bytes_and_the_budget),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
