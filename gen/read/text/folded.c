@@ -67,12 +67,16 @@ static fr_kind kind_at(const parser *p, size_t column, fr_str name)
     return column + 1 == p->folded->dialect.process_column ? FR_KIND_PROCESS : FR_KIND_UNKNOWN;
 }
 
-/* py-spy's `process 41:"python -c a; b"` is one frame, or the rest of the command line would escape
- * redaction. */
-static size_t frame_size(fr_str rest)
+/* py-spy's `process 41:"python -c a; b"` is one frame, and so is async-profiler's `[a;b tid=7]`, or the rest
+ * of the label would escape redaction. */
+static size_t frame_size(fr_str rest, size_t column)
 {
     const char *found = memchr(rest.at, ';', rest.size);
     size_t size = found ? (size_t)(found - rest.at) : rest.size;
+    if (column == 0 && rest.at[0] == '[' && rest.at[size - 1] != ']') {
+        fr_str label = fr_str_take(rest, FR_MIN(fr_str_find(rest, "];"), rest.size - 1) + 1);
+        return fr_is_thread_label(label) ? label.size : size;
+    }
     if (rest.at[0] != 'p' || !fr_str_starts(rest, "process ") || !fr_str_has(fr_str_take(rest, size), ":\""))
         return size;
     size_t end = fr_str_find(rest, "\";");
@@ -94,7 +98,7 @@ static fr_status take_callers(parser *p, fr_record *record, fr_str *stack)
 
     fr_str rest = fr_str_skip(*stack, ends->count ? ends->at[ends->count - 1] : 0);
     size_t column = ends->count;
-    for (size_t size = 0; rest.size > 0 && (size = frame_size(rest)) < rest.size; column++) {
+    for (size_t size = 0; rest.size > 0 && (size = frame_size(rest, column)) < rest.size; column++) {
         uint32_t id = 0;
         FR_TRY(find_frame(p, &id, (fr_str){rest.at, size}, kind_at(p, column, (fr_str){rest.at, size})));
         rest = fr_str_skip(rest, size + 1);

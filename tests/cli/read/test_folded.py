@@ -92,6 +92,10 @@ class Lines(CommandTest):
         self.assertNotIn("hunter2", stack)
         self.assertEqual(stack.count(";"), 1)
 
+    def test_a_thread_with_a_semicolon_is_one_frame(self):
+        names = [row["name"] for row in self.json(stdin="[RS:0;db7:16020 tid=4];[a;b] 3\n[a;b];c 1\n")["functions"]]
+        self.assertCountEqual(names, ["[RS:0;host:16020 tid=4]", "[a", "b]", "c"])
+
 
 class SavedForms(CommandTest):
     def test_each_gives_the_clean_result(self):

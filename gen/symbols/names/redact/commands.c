@@ -1,6 +1,7 @@
 /* Arguments hold keys and passwords, so of a command line only the program's name is kept. */
 #include "symbols/names/redact/edit.h"
 
+#include "symbols/names/modules.h"
 #include "symbols/names/spelling/folded.h"
 #include "symbols/symbols.h"
 
@@ -69,6 +70,10 @@ static void edit_labelled_command(fr_edit *edit)
     edit_command(edit, at, at + command.size, quoted ? "\"" : "");
 }
 
+static const char *const paths[] = {"/*", "./*", "../*", "~/*"};
+static const char *const scripts[] = {"*.py",  "*.rb",  "*.js",  "*.mjs", "*.php",
+                                      "*.jar", "*.dll", "*.exe", "*.sh"};
+
 static bool is_argument(fr_str word)
 {
     size_t key = fr_span(word, fr_is_word_char);
@@ -79,8 +84,6 @@ static bool is_argument(fr_str word)
 void fr_edit_task_arguments(fr_edit *edit)
 {
     static const char *const labels[] = {"process *", "appid: *"};
-    static const char *const programs[] = {"/*",    "./*",   "../*",  "~/*",   "*.py",  "*.rb", "*.js",
-                                           "*.mjs", "*.php", "*.jar", "*.dll", "*.exe", "*.sh"};
     fr_str name = edit->text;
     if (FR_MATCHES(name, labels) && fr_is_process_label(name)) {
         edit_labelled_command(edit);
@@ -99,9 +102,22 @@ void fr_edit_task_arguments(fr_edit *edit)
             fr_edit_replace(edit, kept, name.size, "");
             return;
         }
-        past_program |= program_is_next || FR_MATCHES(word, programs);
+        past_program |= program_is_next || FR_MATCHES(word, paths) || FR_MATCHES(word, scripts);
         program_is_next = fr_str_is(word, "Program:") || (is_title && fr_str_is(word, "for"));
     }
+}
+
+/* A path and an option, or an interpreter and what it is given. */
+static bool is_command_line(fr_str text)
+{
+    fr_str program = fr_str_next_word(&text);
+    fr_str next = fr_str_next_word(&text);
+    if (!next.size)
+        return false;
+    if (is_argument(next) && FR_MATCHES(program, paths))
+        return true;
+    return (is_argument(next) || FR_MATCHES(next, scripts)) &&
+           fr_module_category(program) == FR_CATEGORY_RUNTIME;
 }
 
 void fr_edit_stray_arguments(fr_edit *edit)
@@ -112,6 +128,8 @@ void fr_edit_stray_arguments(fr_edit *edit)
     if (fr_str_starts(text, "+ ") && !fr_str_starts(text, "+ (") && !fr_str_starts(text, "+ - ") &&
         !fr_str_starts(text, "+ ["))
         edit_command(edit, 2, text.size, ""); /* a shell's trace, and not Ruby's method + */
+    else if (fr_has_char(text, ' ') && is_command_line(text))
+        fr_edit_task_arguments(edit);
     else if (at != FR_NOT_FOUND && fr_is_letter(fr_char_at(text, at + 3)))
         fr_edit_replace(edit, at, text.size, "");
 }

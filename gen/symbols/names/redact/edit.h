@@ -37,7 +37,7 @@ void fr_edit_urls_in_message(fr_edit *edit);
 
 /* Whatever may be a machine's name or address becomes "host". */
 void fr_edit_likely_hosts(fr_edit *edit);
-/* The same for what no function is called. */
+/* The same in a name that may be a function's, and so only on better evidence. */
 void fr_edit_sure_hosts(fr_edit *edit);
 
 /* The name of a thread or process ends at its program. */

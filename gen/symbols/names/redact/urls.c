@@ -42,20 +42,21 @@ static bool is_media_type_char(char c)
 static size_t size_before_content(fr_str scheme, fr_str rest)
 {
     static const char *const types[] = {"text/*", "application/*", "image/*"};
-    if (fr_str_is(scheme, "data") && FR_MATCHES(rest, types))
-        return fr_span(rest, is_media_type_char);
-    bool has_content = fr_str_is(scheme, "data")
-                           ? fr_is_one_of(fr_char_at(rest, 0), ",;")
-                           : (fr_str_is(scheme, "javascript") || fr_str_is(scheme, "blob")) &&
-                                 rest.size > 0 && rest.at[0] != ' ';
+    if (fr_str_is(scheme, "data") || fr_str_is(scheme, "DATA")) {
+        size_t type = fr_span(rest, is_media_type_char);
+        return FR_MATCHES(rest, types) || fr_is_one_of(fr_char_at(rest, type), ",;") ? type : FR_NOT_FOUND;
+    }
+    bool has_content =
+        (fr_str_is(scheme, "javascript") || fr_str_is(scheme, "blob")) && rest.size > 0 && rest.at[0] != ' ';
     return has_content ? 0 : FR_NOT_FOUND;
 }
 
-/* Bundlers and runtimes put a name of their own where a host would be. */
+/* Bundlers and runtimes put a name of their own where a host would be. A browser extension's id counts as a
+ * host: it tells what is installed, and Firefox makes up a new one for each user. */
 static bool has_host(fr_str scheme, fr_str rest)
 {
-    static const char *const local[] = {"webpack", "internal",  "turbopack", "wasm",
-                                        "chrome",  "extension", "node",      "resource"};
+    static const char *const local[] = {"webpack", "internal", "turbopack", "wasm",
+                                        "chrome",  "node",     "resource"};
     if (fr_str_is(scheme, "file"))
         return fr_is_word_char(fr_char_at(rest, 0)) && fr_char_at(rest, 1) != ':';
     return !FR_MATCHES(scheme, local);
@@ -75,7 +76,13 @@ static bool is_host_char(char c)
 static size_t edit_authority(fr_edit *edit, size_t at, size_t end)
 {
     fr_str rest = fr_str_skip(fr_str_take(edit->text, end), at);
-    fr_split user = fr_str_split_last(fr_str_take(rest, fr_span(rest, is_authority_char)), '@');
+    fr_str authority = fr_str_take(rest, fr_span(rest, is_authority_char));
+    fr_split port = fr_str_split_last(authority, ':');
+    /* What follows a colon and is no port is a password with a slash in it. */
+    if (port.after.size > 0 && !fr_has_char(authority, '@') && !fr_has_char(authority, ']') &&
+        !fr_str_all(port.after, fr_is_digit) && fr_has_char(rest, '@'))
+        authority.size = fr_str_split(rest, '@').before.size + 1;
+    fr_split user = fr_str_split_last(authority, '@');
     size_t size = user.found ? user.before.size + 1 : 0;
     size += fr_span(fr_str_skip(rest, size), is_host_char);
     if (size)
@@ -125,22 +132,41 @@ static size_t edit_url(fr_edit *edit, fr_str scheme, size_t at, setting where)
     return end;
 }
 
-/* Bundlers and Node leave a query on a plain path too: /src/a.js?token=t. */
-static bool starts_query(fr_str text, size_t at)
+static bool is_key_char(char c)
 {
-    size_t key = fr_span(fr_str_skip(text, at + 1), fr_is_word_char);
-    return key > 0 && (fr_char_at(text, at + 1 + key) == '=' || ends_in_extension(fr_str_take(text, at)));
+    return fr_is_word_char(c) || fr_is_one_of(c, "-.%&[]");
 }
 
-/* \\server\share. */
+/* Bundlers and Node leave a query or a fragment on a plain path too: /src/a.js?token=t. */
+static bool starts_query(fr_str text, size_t at)
+{
+    enum { LONGEST_KEY = 256 };
+    if (!fr_is_one_of(text.at[at], "?#"))
+        return false;
+    size_t key = fr_span(fr_str_take(fr_str_skip(text, at + 1), LONGEST_KEY), is_key_char);
+    bool has_value = key > 0 && fr_char_at(text, at + 1 + key) == '=';
+    bool after_file = ends_in_extension(fr_str_take(text, at));
+    return text.at[at] == '#' ? has_value && after_file && fr_has_char(text, '/')
+                              : has_value || (after_file && fr_is_word_char(fr_char_at(text, at + 1)));
+}
+
+/* \\server\share, and the same as a long path or in a URL. */
 static size_t edit_network_path(fr_edit *edit)
 {
+    static const char *const leads[] = {"\\\\?\\UNC\\", "\\\\", "file://///", "file:////"};
     fr_str rest = edit->text;
-    if (!fr_str_cut_prefix(&rest, "\\\\") || !fr_is_word_char(fr_char_at(rest, 0)))
-        return 0;
-    size_t end = 2 + fr_span(rest, is_host_char);
-    fr_edit_replace(edit, 2, end, "host");
-    return end;
+    for (size_t i = 0; i < FR_LENGTH(leads) && fr_is_one_of(edit->text.at[0], "\\f"); i++) {
+        if (!fr_str_cut_prefix(&rest, leads[i]))
+            continue;
+        size_t at = edit->text.size - rest.size;
+        size_t end = at + fr_span(rest, is_host_char);
+        /* WSL's name leads to a home, which is replaced whole. */
+        if (!fr_is_word_char(fr_char_at(rest, 0)) || (leads[i][0] == 'f' && fr_str_starts(rest, "wsl")))
+            return 0;
+        fr_edit_replace(edit, at, end, "host");
+        return end;
+    }
+    return 0;
 }
 
 static void edit_urls(fr_edit *edit, setting where)
@@ -148,7 +174,7 @@ static void edit_urls(fr_edit *edit, setting where)
     fr_str text = edit->text;
     bool is_pattern = fr_str_starts(text, "RegExp");
     size_t at = edit_network_path(edit);
-    bool has_query = !is_pattern && fr_has_char(text, '?');
+    bool has_query = !is_pattern && (fr_has_char(text, '?') || fr_has_char(text, '#'));
     while (at < text.size) {
         if (!has_query) {
             at = text.size - fr_str_split(fr_str_skip(text, at), ':').after.size - 1;
@@ -156,7 +182,7 @@ static void edit_urls(fr_edit *edit, setting where)
                 break;
         }
         size_t kept = FR_NOT_FOUND;
-        if (text.at[at] == '?' && starts_query(text, at)) {
+        if (starts_query(text, at)) {
             kept = 0;
         } else if (text.at[at++] == ':' && !fr_is_digit(fr_char_at(text, at)) &&
                    fr_char_at(text, at) != ':') {
