@@ -100,7 +100,7 @@ static fr_status apply_library(parser *p, const fr_option *option, const char *v
     fr_status status = fr_options_set(p->out->options, option->name, value);
     if (status != FR_OK)
         return FR_FAIL(p->error, status, "%s", fr_options_error(p->out->options));
-    bool names_file = option->argument && strcmp(option->argument, "FILE") == 0;
+    bool names_file = option->argument && fr_choice_position("FILE PATH", option->argument) != FR_NONE;
     return names_file ? FR_PUSH(p->out->side_files, value) : FR_OK;
 }
 

@@ -96,6 +96,8 @@ static fr_status open_target(fr_outputs *outputs, fr_target *target, const char 
         [FR_TOP] = fr_write_top, [FR_INFO] = fr_write_info, [FR_COLLAPSE] = fr_write_folded};
     const fr_output_format *format = choose_format(path, arguments);
     target->writer = own_text[arguments->command];
+    if (target->writer && format == fr_output_format_named("text"))
+        format = NULL; /* a command's own text is what the terminal shows */
     if (!format && !target->writer && (strcmp(path, "-") == 0 || fr_str_starts(fr_str_of(path), "/dev/")))
         format = fr_output_format_named("html");
     if (format)

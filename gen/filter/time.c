@@ -36,11 +36,10 @@ static fr_status refuse_untimed(const fr_filter_plan *plan, uint32_t run)
         if (plan->from->captures.at[i].run == run)
             file = fr_profile_string(plan->from, plan->from->captures.at[i].file);
     }
-    return FR_FAIL(
-        plan->error, FR_BAD_INPUT,
-        "%.*s: --time needs the time of each sample, which this capture does not have; perf script, "
-        ".cpuprofile and speedscope files do",
-        FR_STR_ARG(file));
+    return FR_FAIL(plan->error, FR_BAD_INPUT,
+                   "%.*s: --time needs the time of each sample, which this capture does not have; record in "
+                   "a format that has times",
+                   FR_STR_ARG(file));
 }
 
 fr_status fr_filter_plan_time(fr_filter_plan *plan)

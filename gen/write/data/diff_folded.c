@@ -27,7 +27,7 @@ static void write_stack(void *context, fr_str stack, const uint64_t sums[2])
     static const fr_side sides[] = {FR_SIDE_BASE, FR_SIDE_HEAD};
     folder *self = context;
     uint32_t scale = self->report->profile->metrics.at[self->report->metric].scale;
-    fr_buffer_add(self->out, stack);
+    fr_fold_start_line(self->out, stack);
     for (size_t i = 0; i < FR_LENGTH(sides); i++) {
         double factor = self->factors[sides[i]];
         fr_decimal number = {sums[sides[i]], scale};

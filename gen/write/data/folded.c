@@ -12,10 +12,7 @@ typedef struct {
 static void write_line(void *context, fr_str stack, const uint64_t sums[2])
 {
     folded_writer *writer = context;
-    /* A line that starts with # is a comment, and JavaScript's private methods start so. */
-    if (!writer->verbatim && fr_str_starts(stack, "#"))
-        fr_buffer_char(writer->out, ' ');
-    fr_buffer_add(writer->out, stack);
+    (writer->verbatim ? fr_buffer_add : fr_fold_start_line)(writer->out, stack);
     fr_buffer_char(writer->out, ' ');
     fr_buffer_decimal(writer->out,
                       fr_fold_count((fr_decimal){sums[FR_SIDE_HEAD], writer->scale}, 1.0 / writer->runs));

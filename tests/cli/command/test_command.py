@@ -84,6 +84,22 @@ class Outputs(CommandTest):
             self.assertIn("also an output", self.refused(*args))
         self.assertEqual(capture.read_text(), TEXT)
 
+    def test_a_source_map_is_never_an_output(self):
+        kept = self.write("map.json", '{"version": 3, "sources": [], "mappings": ""}')
+        self.assertIn("also an output", self.refused("--source-map", "map.json", "-o", "map.json", stdin=TEXT))
+        self.assertIn("mappings", kept.read_text())
+
+    def test_a_txt_file_gets_what_the_command_prints(self):
+        for command in ("collapse", "info", "top"):
+            with self.subTest(command):
+                self.run_program(command, "-o", "out.txt", stdin=TEXT)
+                self.assertEqual((self.dir / "out.txt").read_text(), self.text(command, stdin=TEXT))
+
+    def test_a_private_method_at_the_root_is_no_comment_in_two_count_text(self):
+        self.write("a", " #run;work 30\nmain 10\n")
+        self.run_program("diff", "a", "a", "-o", "both.folded")
+        self.assertEqual(self.json("diff", "both.folded")["head"]["total"], 40)
+
     def test_links_and_permissions_survive(self):
         target = self.write("real.folded", "old")
         target.chmod(0o600)
