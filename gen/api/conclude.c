@@ -95,7 +95,7 @@ fr_status fr_job_conclude(fr_job *job)
 {
     fr_status status = conclude(job);
     if (status == FR_OVER_LIMIT && job->profile && job->profile->limit)
-        fr_error_set(&job->error, "%s: %s, which is past the limit", fr_job_only_input(job) ?: "the captures",
-                     job->profile->limit);
+        fr_error_set(&job->error, "%s: %s, which is past the limit",
+                     job->loading.only_input ?: "the captures", job->profile->limit);
     return status;
 }

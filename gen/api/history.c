@@ -65,7 +65,7 @@ static fr_status add_point(fr_job *job, fr_profile **profile, fr_buffer *carried
     reader.carried = carried;
     reader.is_compared = true;
     FR_TRY(fr_profile_add_run(*profile, &reader.run, FR_SIDE_HEAD));
-    FR_TRY(bytes ? fr_job_read_text(reader, name, *bytes) : fr_job_read_path(job, reader, name));
+    FR_TRY(bytes ? fr_read_bytes(reader, name, *bytes, NULL) : fr_read_path(reader, name, NULL));
     FR_TRY(add_carried(job, name, fr_buffer_str(carried)));
     FR_TRY(fr_settle_captures(reader, NULL));
     FR_TRY(fr_profile_finish(*profile, job->options.read.jobs));

@@ -21,6 +21,8 @@ static fr_status start(fr_job *job)
     options->read.jobs = options->read.jobs ? FR_MIN(options->read.jobs, FR_MAX_JOBS)
                                             : FR_MIN(fr_processor_count(), MAX_DEFAULT_JOBS);
     options->write.jobs = options->read.jobs;
+    options->write.with_addresses = options->read.addresses;
+    options->write.with_source_lines = options->read.source_lines;
     options->read.line_order = options->view.order == FR_BY_TIME;
     options->read.source_roots = options->write.source_roots;
     job->c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
@@ -47,7 +49,8 @@ void fr_job_free(fr_job *job)
     fr_comparison_free(job->comparison);
     fr_profile_free(job->profile);
     fr_job_free_history(job);
-    fr_loading_free(&job->loading);
+    fr_files_read_free(&job->loading.files);
+    fr_buffer_free(&job->loading.carried);
     fr_free(job->context.at);
     fr_arena_free(&job->arena);
     if (job->c_locale)
@@ -107,7 +110,7 @@ fr_status fr_job_finish(fr_job *job)
     FR_TRY(enter(job, &callers, false));
     fr_status status = fr_job_conclude(job);
     job->finished = status == FR_OK;
-    return leave(job, callers, fr_job_only_input(job), status);
+    return leave(job, callers, job->loading.only_input, status);
 }
 
 fr_status fr_job_run_writer(fr_job *job, fr_writer_fn *writer, fr_buffer *out)
@@ -118,7 +121,10 @@ fr_status fr_job_run_writer(fr_job *job, fr_writer_fn *writer, fr_buffer *out)
     fr_report report = {job->profile,   job->comparison,          job->metric,
                         &options->view, &options->compare,        &options->write,
                         &job->error,    options->compare.history, job->history.trend};
-    return leave(job, callers, NULL, writer(out, &report) ?: fr_buffer_flush(out));
+    fr_arena arena = {0};
+    fr_status status = writer(out, &report, &arena) ?: fr_buffer_flush(out);
+    fr_arena_free(&arena);
+    return leave(job, callers, NULL, status);
 }
 
 fr_status fr_job_write(fr_job *job, const char *format, fr_write_fn *write, void *context)

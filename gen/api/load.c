@@ -33,16 +33,6 @@ static fr_status start_run(fr_job *job, fr_role role, fr_reader *reader)
                : status;
 }
 
-fr_status fr_job_read_path(fr_job *job, fr_reader reader, const char *path)
-{
-    return fr_read_path(reader, path, reader.profile == job->profile ? &job->loading.files : NULL);
-}
-
-fr_status fr_job_read_text(fr_reader reader, const char *name, fr_str bytes)
-{
-    return fr_read_bytes(reader, name, bytes, NULL);
-}
-
 fr_status fr_job_load(fr_job *job, fr_role role, const char *path)
 {
     fr_reader reader;
@@ -60,15 +50,4 @@ fr_status fr_job_load_bytes(fr_job *job, fr_role role, const char *name, fr_str 
     job->loading.only_input = NULL;
     job->loading.carrier = job->loading.carried.size > 0 ? job->loading.carrier : "the baseline";
     return start_run(job, role, &reader) ?: fr_read_bytes(reader, name, bytes, &job->loading.files);
-}
-
-const char *fr_job_only_input(const fr_job *job)
-{
-    return job->loading.only_input;
-}
-
-void fr_loading_free(fr_loading *loading)
-{
-    fr_files_read_free(&loading->files);
-    fr_buffer_free(&loading->carried);
 }

@@ -75,6 +75,12 @@ void fr_buffer_varint(fr_buffer *buffer, uint64_t value)
         buffer->size = (size_t)(fr_put_varint(buffer->at + buffer->size, value) - buffer->at);
 }
 
+void fr_buffer_sized(fr_buffer *buffer, fr_str bytes)
+{
+    fr_buffer_varint(buffer, bytes.size);
+    fr_buffer_add(buffer, bytes);
+}
+
 void fr_buffer_printf(fr_buffer *buffer, const char *format, ...)
 {
     size_t wanted = 256;

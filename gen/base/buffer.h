@@ -19,6 +19,8 @@ void fr_buffer_add(fr_buffer *buffer, fr_str bytes);
 void fr_buffer_u64(fr_buffer *buffer, uint64_t value);
 /* Unsigned LEB128, as in protobuf. */
 void fr_buffer_varint(fr_buffer *buffer, uint64_t value);
+/* The size as a varint, then the bytes. */
+void fr_buffer_sized(fr_buffer *buffer, fr_str bytes);
 /* The job sets the C locale for its thread, so "%f" is safe. */
 void fr_buffer_printf(fr_buffer *buffer, const char *format, ...) FR_PRINTF(2, 3);
 /* Hands what a stream holds to its drain, and gives the status. */

@@ -16,7 +16,7 @@
 #endif
 #endif
 #if defined(SANITIZED) || defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || \
-    defined(__clang_analyzer__) || !defined(MADV_HUGEPAGE)
+    defined(__clang_analyzer__)
 #define MAP_FROM SIZE_MAX
 #else
 #define MAP_FROM ((size_t)1 << 20)
@@ -90,9 +90,7 @@ static header *map_aligned(size_t length)
     if (before)
         munmap(start, before);
     munmap(start + before + length, HUGE_PAGE - before);
-#ifdef MADV_HUGEPAGE
     madvise(start + before, length, MADV_HUGEPAGE);
-#endif
     return (header *)(void *)(start + before);
 }
 
@@ -104,15 +102,10 @@ static header *remap(header *old, size_t length)
     header *target = map_aligned(length);
     if (!target)
         return NULL;
-#ifdef MREMAP_FIXED
     if (mremap(old, old->mapped, length, MREMAP_MAYMOVE | MREMAP_FIXED, target) == MAP_FAILED) {
         munmap(target, length);
         return NULL;
     }
-#else
-    memcpy(target, old, sizeof *old + old->size);
-    munmap(old, old->mapped);
-#endif
     target->mapped = length;
     return target;
 }

@@ -6,7 +6,6 @@
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
-#include <unistd.h>
 
 /* The demangler recurses, and musl's default stack is 128 KiB. */
 enum { STACK_BYTES = 8 << 20 };
@@ -65,11 +64,7 @@ fr_status fr_parallel_for(uint32_t jobs, size_t count, fr_task_fn *run, void *co
 
 uint32_t fr_processor_count(void)
 {
-#ifdef CPU_COUNT
+    /* The call fails only where there are more processors than the set holds. */
     cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
-        return (uint32_t)CPU_COUNT(&allowed);
-#endif
-    long online = sysconf(_SC_NPROCESSORS_ONLN);
-    return online > 0 ? (uint32_t)online : 1;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (uint32_t)CPU_COUNT(&allowed) : CPU_SETSIZE;
 }

@@ -13,12 +13,6 @@ typedef struct {
     size_t grouped;
 } merging;
 
-static void add_key_part(fr_buffer *key, fr_str part)
-{
-    fr_buffer_varint(key, part.size);
-    fr_buffer_add(key, part);
-}
-
 static fr_status join_group(merging *job, uint32_t id, const fr_frame_text *frame)
 {
     uint32_t group = 0;
@@ -60,10 +54,10 @@ static fr_status merge_variant(merging *job, uint32_t id, fr_str *shown)
     FR_TRY(fr_match_key_of(&key, &job->plan->arena, function, &frame));
     *shown = key.shown;
     job->key.size = 0;
-    add_key_part(&job->key, key.name);
-    add_key_part(&job->key, key.module);
+    fr_buffer_sized(&job->key, key.name);
+    fr_buffer_sized(&job->key, key.module);
     /* The file of a native function is only that of one of its lines. */
-    add_key_part(&job->key, key.module.size && !function->variant.size ? FR_STR("") : key.file);
+    fr_buffer_sized(&job->key, key.module.size && !function->variant.size ? FR_STR("") : key.file);
     fr_buffer_varint(&job->key, function->kind == FR_KIND_KERNEL || function->kind == FR_KIND_PROCESS
                                     ? function->kind
                                     : 0);
@@ -90,8 +84,8 @@ static fr_status merge_into_group(merging *job, uint32_t id)
         group.symbol = FR_STR("(other)");
     job->key.size = 0;
     fr_buffer_char(&job->key, 0); /* no variant's name is empty */
-    add_key_part(&job->key, group.symbol);
-    add_key_part(&job->key, group.module.size || group.style == FR_STYLE_SCRIPT ? FR_STR("") : group.file);
+    fr_buffer_sized(&job->key, group.symbol);
+    fr_buffer_sized(&job->key, group.module.size || group.style == FR_STYLE_SCRIPT ? FR_STR("") : group.file);
     planned->folds = true;
     return join_group(job, id, &group);
 }

@@ -10,12 +10,12 @@ typedef struct {
     bool of_process, of_thread;
 } fr_thread_label;
 
-/* filter_labels.c: what a function says of a process or a thread. */
+/* labels.c: what a function says of a process or a thread. */
 fr_thread_label fr_thread_label_of(const fr_filter_plan *plan, uint32_t id);
 /* The name that a frame such as "thread (7): writer" gives its thread; may be empty. */
 fr_str fr_thread_label_name(fr_str label);
 
-/* filter_listing.c: appends the processes or the threads of one side, busiest first. */
+/* listing.c: appends the processes or the threads of one side, busiest first. */
 fr_status fr_filter_list_threads(fr_buffer *out, const fr_filter_plan *plan, fr_side side, bool processes);
 
 /* Only for telling which thread is busier: it mixes all metrics. */

@@ -30,7 +30,8 @@ typedef struct {
     const struct fr_trend *trend; /* what `trend` found, or NULL */
 } fr_report;
 
-typedef fr_status fr_writer_fn(fr_buffer *out, const fr_report *report);
+/* `arena` is freed when the writer has returned. */
+typedef fr_status fr_writer_fn(fr_buffer *out, const fr_report *report, fr_arena *arena);
 
 fr_writer_fn fr_write_html, fr_write_svg, fr_write_markdown, fr_write_pprof;
 fr_writer_fn fr_write_json, fr_write_folded, fr_write_top, fr_write_info;
@@ -41,22 +42,12 @@ fr_writer_fn fr_write_diff_json, fr_write_diff_folded, fr_write_verdict_text;
 
 /* Parts that several outputs share. */
 
-/* Runs a writer with an arena that lasts as long as it does. */
-static inline fr_status fr_write_with_arena(fr_buffer *out, const fr_report *report,
-                                            fr_status (*write)(fr_buffer *, const fr_report *, fr_arena *))
-{
-    fr_arena arena = {0};
-    fr_status status = write(out, report, &arena);
-    fr_arena_free(&arena);
-    return status;
-}
-
 /* The whole profile and what the viewer needs beside it, as base64. */
-fr_writer_fn fr_write_packed;
+fr_status fr_write_packed(fr_buffer *out, const fr_report *report);
 /* The JSON that tells the viewer how to start. */
-fr_writer_fn fr_write_view;
+fr_status fr_write_view(fr_buffer *out, const fr_report *report);
 /* The JSON array "diffs" of docs/report-format.md, with functions as their `match`. */
-fr_writer_fn fr_write_view_diffs;
+fr_status fr_write_view_diffs(fr_buffer *out, const fr_report *report);
 /* The title that was given, or one made from the captures' names. Not escaped. */
 void fr_report_title(fr_buffer *out, const fr_report *report);
 /* A label's value for a line of text: a whole commit id is cut to its first digits. */

@@ -32,22 +32,6 @@ static fr_status set_sysroot(fr_options *options, const char *path)
     return FR_OK;
 }
 
-/* The list lives in the arena, as its texts do, so nothing else need free it. */
-static fr_status add_pattern(fr_options *options, fr_str pattern)
-{
-    fr_texts *list = &options->read.heap.suppressions;
-    if (list->count == list->capacity) {
-        fr_texts grown = {NULL, list->count, 2 * list->count + 16};
-        FR_TRY(FR_ARENA_NEW(&options->arena, grown.at, grown.capacity));
-        for (size_t i = 0; i < list->count; i++)
-            grown.at[i] = list->at[i];
-        *list = grown;
-    }
-    FR_TRY(fr_arena_copy(&options->arena, &pattern, pattern));
-    list->at[list->count++] = pattern.at;
-    return FR_OK;
-}
-
 static fr_status add_patterns(fr_options *options, fr_source *source)
 {
     fr_heap_options *heap = &options->read.heap;
@@ -60,7 +44,8 @@ static fr_status add_patterns(fr_options *options, fr_source *source)
         fr_suppression_line kind = fr_suppression_parse(&pattern, fr_str_next_line(&text));
         heap->ignored_suppressions += kind == FR_SUPPRESSION_INVALID;
         if (kind == FR_SUPPRESSION_PATTERN)
-            FR_TRY(add_pattern(options, pattern));
+            FR_TRY(fr_arena_copy(&options->arena, &pattern, pattern)
+                       ?: FR_PUSH(heap->suppressions, pattern.at));
     }
     return FR_OK;
 }

@@ -1,19 +1,5 @@
 #include "api/options/options.h"
 
-static fr_status set_addresses(fr_options *options, const char *value)
-{
-    (void)value;
-    options->read.addresses = options->write.with_addresses = true;
-    return FR_OK;
-}
-
-static fr_status set_source_lines(fr_options *options, const char *value)
-{
-    (void)value;
-    options->read.source_lines = options->write.with_source_lines = true;
-    return FR_OK;
-}
-
 static const fr_option rows[] = {
     {"from", "NAME", "The input format, which is otherwise recognised by content",
      FR_FIELD(TEXT, read.format),
@@ -27,8 +13,8 @@ static const fr_option rows[] = {
      FR_FIELD(TEXTS, read.perf_maps)},
     {"source-map", "PATH", "A source map, or a directory of them, for scripts that have moved; may repeat",
      FR_FIELD(TEXTS, read.source_maps), .set = fr_option_check_readable},
-    {"addrs", NULL, "Tell unknown perf frames apart by their address", FR_SETTER(set_addresses)},
-    {"srcline", NULL, "Add source lines to the names in folded output", FR_SETTER(set_source_lines)},
+    {"addrs", NULL, "Tell unknown perf frames apart by their address", FR_FIELD(SWITCH, read.addresses)},
+    {"srcline", NULL, "Add source lines to the names in folded output", FR_FIELD(SWITCH, read.source_lines)},
     {"keep-metadata", NULL, "Keep command lines, host names and home directories in the output",
      FR_FIELD(SWITCH, read.keep_metadata)},
     {"jobs", "N", "How many threads to use (default: one for each processor, up to 8)",

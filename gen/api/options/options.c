@@ -42,6 +42,7 @@ void fr_options_free(fr_options *options)
             texts->at = NULL;
         }
     }
+    fr_free(options->read.heap.suppressions.at);
     fr_arena_free(&options->arena);
     fr_free(options);
 }
@@ -72,6 +73,10 @@ static fr_status store(fr_options *options, const fr_option *option, const char 
     fr_str text = fr_str_of(value);
     uint64_t count = 0;
     double number = 0;
+    if (option->most > 0 &&
+        !(fr_parse_double(&number, text) && number >= option->least && number <= option->most))
+        return FR_FAIL(&options->error, FR_BAD_USAGE, "expected a number from %.7g to %.7g", option->least,
+                       option->most);
     switch (option->type) {
     case FR_OPTION_SWITCH:
         *(bool *)field = !fr_str_is(text, "false");
@@ -99,13 +104,15 @@ static fr_status store(fr_options *options, const fr_option *option, const char 
     case FR_OPTION_CUSTOM:
         break;
     }
-    if (!option->argument && fr_str_is(text, "false"))
+    if (!option->set || (!option->argument && fr_str_is(text, "false")))
         return FR_OK;
     return option->set(options, option->argument ? value : NULL);
 }
 
 static fr_status set(fr_options *options, const fr_option *option, const char *value)
 {
+    if (option->refusal)
+        return FR_FAIL(&options->error, FR_BAD_USAGE, "%s", option->refusal);
     if (option->argument && !value)
         return expected(options, option->argument);
     if (!option->argument && value && fr_choice_position("true false", value) == FR_NONE)

@@ -32,7 +32,7 @@ typedef enum {
     FR_OPTION_COUNT,  /* uint32_t, at least 1 */
     FR_OPTION_NUMBER, /* double, above 0 */
     FR_OPTION_SIZE,   /* uint64_t, in bytes */
-    FR_OPTION_CUSTOM  /* whatever `set` does */
+    FR_OPTION_CUSTOM  /* whatever `set` does, if anything */
 } fr_option_type;
 
 typedef struct {
@@ -45,8 +45,10 @@ typedef struct {
     /* `value` lives as long as the options, and is NULL when there is no `argument`. To refuse it, give
      * FR_FAIL(&options->error, FR_BAD_USAGE, "expected ..."): the option's name is put in front. */
     fr_status (*set)(fr_options *options, const char *value);
-    const char *alias; /* another long name */
-    char letter;       /* a short name */
+    double least, most;  /* of a count or a number, unless zeroed */
+    const char *refusal; /* for a flag of FlameGraph that has no place here: what to do instead */
+    const char *alias;   /* another long name */
+    char letter;         /* a short name */
 } fr_option;
 
 #define FR_FIELD(kind, field) .type = FR_OPTION_##kind, .offset = offsetof(fr_options, field)

@@ -75,18 +75,18 @@ static void collect_stack(void *context, fr_str stack, const uint64_t sums[2])
         self->status = add_stripped(self, stack, sums);
 }
 
-static fr_status write_stacks(folder *self)
+static fr_status write_stacks(folder *self, fr_arena *arena)
 {
     if (!self->report->compare->strip_hex)
-        return fr_fold(self->report, write_stack, self);
-    FR_TRY(fr_fold(self->report, collect_stack, self));
+        return fr_fold(self->report, arena, write_stack, self);
+    FR_TRY(fr_fold(self->report, arena, collect_stack, self));
     FR_TRY(self->status);
     for (size_t i = 0; i < self->counts.count; i++)
         write_stack(self, self->stacks.list.at[i], self->counts.at[i].sums);
     return FR_OK;
 }
 
-fr_status fr_write_diff_folded(fr_buffer *out, const fr_report *report)
+fr_status fr_write_diff_folded(fr_buffer *out, const fr_report *report, fr_arena *arena)
 {
     const fr_diff *diff = report->comparison->chosen;
     folder self = {out, report};
@@ -98,7 +98,7 @@ fr_status fr_write_diff_folded(fr_buffer *out, const fr_report *report)
     }
     if (report->compare->normalize && totals[FR_SIDE_BASE] > 0)
         self.factors[FR_SIDE_BASE] = totals[FR_SIDE_HEAD] * self.factors[FR_SIDE_HEAD] / totals[FR_SIDE_BASE];
-    fr_status status = write_stacks(&self);
+    fr_status status = write_stacks(&self, arena);
     fr_strings_free(&self.stacks);
     fr_free(self.counts.at);
     fr_buffer_free(&self.stripped);

@@ -9,18 +9,10 @@ static const fr_side sides_in_order[] = {FR_SIDE_BASE, FR_SIDE_HEAD};
 static void add_findings(fr_buffer *out, const fr_verdict_words *words)
 {
     const fr_diff *diff = words->diff;
-    const fr_str *names = words->report->comparison->names;
     fr_buffer_text(out, ",\n \"findings\": [");
     for (size_t i = 0; i < diff->findings.count; i++) {
         fr_buffer_text(out, i ? ",\n  {" : "\n  {");
         fr_json_finding(out, words->report, &diff->findings.at[i], &words->sources[i]);
-        fr_buffer_char(out, '}');
-    }
-    fr_buffer_text(out, "],\n \"renames\": [");
-    for (size_t i = 0; i < diff->renames.count; i++) {
-        fr_buffer_text(out, i ? ",\n  {\"base\": " : "\n  {\"base\": ");
-        fr_escape_json(out, names[diff->renames.at[i].base]);
-        fr_json_text(out, "head", names[diff->renames.at[i].head]);
         fr_buffer_char(out, '}');
     }
     fr_buffer_char(out, ']');
@@ -97,7 +89,7 @@ static fr_status add_functions(fr_buffer *out, const fr_report *report, fr_arena
     return FR_OK;
 }
 
-static fr_status write_diff(fr_buffer *out, const fr_report *report, fr_arena *arena)
+fr_status fr_write_diff_json(fr_buffer *out, const fr_report *report, fr_arena *arena)
 {
     static const char *const evidence[] = {[FR_EVIDENCE_ASSUMED] = "assumed",
                                            [FR_EVIDENCE_MEASURED] = "measured",
@@ -110,14 +102,9 @@ static fr_status write_diff(fr_buffer *out, const fr_report *report, fr_arena *a
     fr_buffer_text(out, "{\"schema\": 1, \"kind\": \"diff\"");
     fr_json_text(out, "metric", metric->label);
     fr_json_text(out, "unit", fr_profile_string(profile, metric->unit));
-    fr_buffer_printf(out, ", \"gate_failed\": %s", diff->gate_failed ? "true" : "false");
-    fr_json_text(out, "verdict", fr_str_of(fr_verdict_name(diff->verdict)));
+    fr_json_switch(out, "gate_failed", diff->gate_failed);
     fr_json_text(out, "evidence", fr_str_of(evidence[diff->evidence]));
-    fr_json_text(out, "headline", words.headline);
-    fr_json_text(out, "basis", fr_str_of(fr_basis_name(diff->basis)));
-    fr_json_amount(out, "scale", diff->scale);
-    fr_json_fraction(out, "detectable", diff->detectable);
-    fr_json_remarks(out, &words);
+    fr_json_verdict(out, &words);
     add_findings(out, &words);
     add_totals(out, report->comparison);
     add_side(out, report, FR_SIDE_BASE);
@@ -126,9 +113,4 @@ static fr_status write_diff(fr_buffer *out, const fr_report *report, fr_arena *a
     fr_json_messages(out, profile, words.remarks, words.caution_count);
     fr_buffer_text(out, "}\n");
     return out->status;
-}
-
-fr_status fr_write_diff_json(fr_buffer *out, const fr_report *report)
-{
-    return fr_write_with_arena(out, report, write_diff);
 }

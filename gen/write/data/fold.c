@@ -21,7 +21,7 @@ typedef struct {
     FR_VEC(branch) branches; /* for each of those nodes */
     uint32_t *name_of;       /* for each frame, or FR_NONE until needed */
     uint32_t *unwrapped;     /* or NULL */
-    fr_arena arena;
+    fr_arena *arena;
     fr_u32s stack;
     fr_buffer text, clean;
 } folder;
@@ -135,8 +135,8 @@ static fr_status merge_by_name(folder *f)
     FR_TRY(FR_PUSH(f->branches, (branch){0}));
     FR_TRY(FR_RESERVE(f->stack, profile->max_depth + 1));
     if (f->report->view->fold_wrappers)
-        FR_TRY(fr_profile_unwrap(&f->unwrapped, &f->arena, profile));
-    FR_TRY(FR_ARENA_NEW(&f->arena, f->name_of, profile->frames.count));
+        FR_TRY(fr_profile_unwrap(&f->unwrapped, f->arena, profile));
+    FR_TRY(FR_ARENA_NEW(f->arena, f->name_of, profile->frames.count));
     memset(f->name_of, 0xFF, profile->frames.count * sizeof *f->name_of);
     for (size_t i = 0; i < profile->rows.count; i++) {
         if (profile->rows.at[i].metric == f->report->metric)
@@ -157,8 +157,8 @@ static fr_status link_by_name(folder *f)
     const fr_node *nodes = f->tree->nodes.at;
     uint32_t *order = NULL;
     uint32_t *last_with_name = NULL;
-    FR_TRY(fr_sort_order(&order, &f->arena, f->names.list.count, compare_names, f->names.list.at));
-    FR_TRY(FR_ARENA_NEW(&f->arena, last_with_name, f->names.list.count));
+    FR_TRY(fr_sort_order(&order, f->arena, f->names.list.count, compare_names, f->names.list.at));
+    FR_TRY(FR_ARENA_NEW(f->arena, last_with_name, f->names.list.count));
     /* Until then, next_sibling chains the nodes of one name. */
     for (uint32_t node = 1; node < f->branches.count; node++) {
         f->branches.at[node].next_sibling = last_with_name[nodes[node].frame];
@@ -199,14 +199,13 @@ static fr_status visit_stacks(folder *f, fr_stack_fn *visit, void *context)
     }
 }
 
-fr_status fr_fold(const fr_report *report, fr_stack_fn *visit, void *context)
+fr_status fr_fold(const fr_report *report, fr_arena *arena, fr_stack_fn *visit, void *context)
 {
-    folder f = {.report = report};
+    folder f = {.report = report, .arena = arena};
     fr_status status = merge_by_name(&f) ?: link_by_name(&f) ?: visit_stacks(&f, visit, context);
     fr_profile_free(f.tree);
     fr_strings_free(&f.names);
     fr_free(f.branches.at);
-    fr_arena_free(&f.arena);
     fr_free(f.stack.at);
     fr_buffer_free(&f.text);
     fr_buffer_free(&f.clean);

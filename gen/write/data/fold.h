@@ -9,7 +9,7 @@ typedef void fr_stack_fn(void *context, fr_str stack, const uint64_t sums[2]);
 
 /* Visits each distinct stack of the report's metric once, sorted frame by frame. Idle stacks are among them.
  */
-fr_status fr_fold(const fr_report *report, fr_stack_fn *visit, void *context);
+fr_status fr_fold(const fr_report *report, fr_arena *arena, fr_stack_fn *visit, void *context);
 /* A sum times a factor, as a count to write. A mean of few samples keeps two decimals. */
 fr_decimal fr_fold_count(fr_decimal sum, double factor);
 

@@ -19,11 +19,11 @@ static void write_line(void *context, fr_str stack, const uint64_t sums[2])
     fr_buffer_char(writer->out, '\n');
 }
 
-fr_status fr_write_folded(fr_buffer *out, const fr_report *report)
+fr_status fr_write_folded(fr_buffer *out, const fr_report *report, fr_arena *arena)
 {
     fr_run_totals runs;
     FR_TRY(fr_profile_runs(&runs, report->profile, (fr_selection){report->metric, FR_SIDE_HEAD, true}));
     folded_writer writer = {out, report->profile->metrics.at[report->metric].scale, report->options->collapse,
                             runs.count};
-    return fr_fold(report, write_line, &writer) ?: out->status;
+    return fr_fold(report, arena, write_line, &writer) ?: out->status;
 }

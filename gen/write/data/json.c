@@ -60,11 +60,11 @@ static void write_function(fr_buffer *out, const fr_profile *profile, const metr
     fr_buffer_char(out, '}');
 }
 
-static fr_status write_profile(fr_buffer *out, const fr_report *report, fr_arena *scratch)
+fr_status fr_write_json(fr_buffer *out, const fr_report *report, fr_arena *arena)
 {
     const fr_profile *profile = report->profile;
     metric_costs *costs = NULL;
-    FR_TRY(FR_ARENA_NEW(scratch, costs, profile->metrics.count));
+    FR_TRY(FR_ARENA_NEW(arena, costs, profile->metrics.count));
     fr_buffer_text(out, "{\"schema\": 1, \"kind\": \"profile\"");
     fr_json_text(out, "metric", profile->metrics.at[report->metric].label);
     fr_buffer_text(out, ",\n \"captures\": ");
@@ -73,7 +73,7 @@ static fr_status write_profile(fr_buffer *out, const fr_report *report, fr_arena
     for (uint32_t i = 0; i < profile->metrics.count; i++) {
         fr_selection selection = {i, FR_SIDE_HEAD, true};
         FR_TRY(fr_profile_runs(&costs[i].runs, profile, selection));
-        FR_TRY(fr_profile_costs(&costs[i].functions, scratch, profile, selection, NULL));
+        FR_TRY(fr_profile_costs(&costs[i].functions, arena, profile, selection, NULL));
         write_metric(out, profile, i, costs[i].runs);
     }
     fr_buffer_text(out, "],\n \"functions\": [");
@@ -83,9 +83,4 @@ static fr_status write_profile(fr_buffer *out, const fr_report *report, fr_arena
     fr_json_messages(out, profile, NULL, 0);
     fr_buffer_text(out, "}\n");
     return out->status;
-}
-
-fr_status fr_write_json(fr_buffer *out, const fr_report *report)
-{
-    return fr_write_with_arena(out, report, write_profile);
 }

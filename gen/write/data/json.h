@@ -9,6 +9,7 @@ void fr_json_text_or_null(fr_buffer *out, const char *key, fr_str text);
 void fr_json_count(fr_buffer *out, const char *key, uint64_t number);
 void fr_json_fraction(fr_buffer *out, const char *key, double value);
 void fr_json_amount(fr_buffer *out, const char *key, double value);
+void fr_json_switch(fr_buffer *out, const char *key, bool on);
 /* A bare number. */
 void fr_json_number(fr_buffer *out, double value, int digits);
 /* A bare sum of a metric's values, per run. The figure of a single run stays exact, however large. */
@@ -19,8 +20,8 @@ void fr_json_function(fr_buffer *out, fr_str name, const fr_function *function);
 /* A finding's members, from "name" to "source". */
 void fr_json_finding(fr_buffer *out, const fr_report *report, const fr_finding *finding,
                      const fr_source *source);
-/* The member "remarks". */
-void fr_json_remarks(fr_buffer *out, const fr_verdict_words *words);
+/* The members that the JSON of a diff and the viewer's data share. */
+void fr_json_verdict(fr_buffer *out, const fr_verdict_words *words);
 /* The array of one side's captures. */
 void fr_json_captures(fr_buffer *out, const fr_profile *profile, fr_side side);
 /* The members "warnings", "advice", "filters" and "labels". The advice starts with `cautions`. */

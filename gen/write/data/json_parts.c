@@ -36,6 +36,12 @@ void fr_json_count(fr_buffer *out, const char *key, uint64_t number)
         fr_buffer_text(out, "null");
 }
 
+void fr_json_switch(fr_buffer *out, const char *key, bool on)
+{
+    add_key(out, key);
+    fr_buffer_text(out, on ? "true" : "false");
+}
+
 void fr_json_number(fr_buffer *out, double value, int digits)
 {
     if (!isfinite(value))
@@ -120,12 +126,26 @@ void fr_json_finding(fr_buffer *out, const fr_report *report, const fr_finding *
     add_source(out, report, source);
 }
 
-void fr_json_remarks(fr_buffer *out, const fr_verdict_words *words)
+void fr_json_verdict(fr_buffer *out, const fr_verdict_words *words)
 {
+    const fr_diff *diff = words->diff;
+    const fr_str *names = words->report->comparison->names;
+    fr_json_text(out, "verdict", fr_str_of(fr_verdict_name(diff->verdict)));
+    fr_json_text(out, "headline", words->headline);
+    fr_json_text(out, "basis", fr_str_of(fr_basis_name(diff->basis)));
+    fr_json_amount(out, "scale", diff->scale);
+    fr_json_fraction(out, "detectable", diff->detectable);
     fr_buffer_text(out, ",\n \"remarks\": [");
     for (size_t i = 0; i < words->remark_count; i++) {
         fr_buffer_text(out, i ? ",\n  " : "\n  ");
         fr_escape_json(out, words->remarks[i]);
+    }
+    fr_buffer_text(out, "],\n \"renames\": [");
+    for (size_t i = 0; i < diff->renames.count; i++) {
+        fr_buffer_text(out, i ? ",\n  {\"base\": " : "\n  {\"base\": ");
+        fr_escape_json(out, names[diff->renames.at[i].base]);
+        fr_json_text(out, "head", names[diff->renames.at[i].head]);
+        fr_buffer_char(out, '}');
     }
     fr_buffer_char(out, ']');
 }

@@ -31,7 +31,7 @@ typedef struct {
     fr_buffer message, inner; /* being put together, as a length must go before each */
     fr_status status;
     fr_strings strings, modules;
-    fr_arena arena;
+    fr_arena *arena;
     FR_VEC(column) columns;
     uint32_t *column_of_metric; /* FR_NONE for one that the head lacks */
     uint32_t *location_of;      /* for each frame: its id, or 0 while unused */
@@ -70,7 +70,7 @@ static fr_status choose_columns(pprof_writer *writer)
 {
     const fr_profile *profile = writer->profile;
     column *sums = NULL;
-    FR_TRY(FR_ARENA_NEW(&writer->arena, sums, profile->metrics.count));
+    FR_TRY(FR_ARENA_NEW(writer->arena, sums, profile->metrics.count));
     for (size_t i = 0; i < profile->rows.count; i++) {
         const fr_row *row = &profile->rows.at[i];
         if (fr_row_side(profile, row) == FR_SIDE_HEAD) {
@@ -82,7 +82,7 @@ static fr_status choose_columns(pprof_writer *writer)
     writer->with_counts = profile->metrics.count == 1 && sums[0].count > 0 && sums[0].count <= INT64_MAX &&
                           profile->metrics.at[0].nature == FR_SAMPLED &&
                           !fr_str_is(profile->metrics.at[0].label, "samples");
-    FR_TRY(FR_ARENA_NEW(&writer->arena, writer->column_of_metric, profile->metrics.count));
+    FR_TRY(FR_ARENA_NEW(writer->arena, writer->column_of_metric, profile->metrics.count));
     for (uint32_t i = 0; i < profile->metrics.count; i++) {
         const fr_metric *metric = &profile->metrics.at[i];
         bool keeps_fractions = fr_str_is(fr_profile_string(profile, metric->unit), "samples");
@@ -188,7 +188,7 @@ static void put_id_label(pprof_writer *writer, const char *key, int64_t id)
 static fr_status encode_labels(pprof_writer *writer, fr_str **out)
 {
     const fr_profile *profile = writer->profile;
-    FR_TRY(FR_ARENA_NEW(&writer->arena, *out, profile->threads.count));
+    FR_TRY(FR_ARENA_NEW(writer->arena, *out, profile->threads.count));
     for (size_t i = 0; i < profile->threads.count; i++) {
         const fr_thread *thread = &profile->threads.at[i];
         if (profile->runs.at[thread->run].side != FR_SIDE_HEAD)
@@ -196,7 +196,7 @@ static fr_status encode_labels(pprof_writer *writer, fr_str **out)
         put_id_label(writer, "pid", thread->pid);
         put_id_label(writer, "tid", thread->tid);
         put_label(writer, "thread", fr_profile_string(profile, thread->name));
-        FR_TRY(fr_arena_copy(&writer->arena, &(*out)[i], fr_buffer_str(&writer->message)));
+        FR_TRY(fr_arena_copy(writer->arena, &(*out)[i], fr_buffer_str(&writer->message)));
         writer->message.size = 0;
     }
     return FR_OK;
@@ -223,7 +223,7 @@ static fr_status write_samples(pprof_writer *writer)
     const fr_profile *profile = writer->profile;
     fr_str *labels = NULL;
     FR_TRY(encode_labels(writer, &labels));
-    FR_TRY(FR_ARENA_NEW(&writer->arena, writer->location_of, profile->frames.count));
+    FR_TRY(FR_ARENA_NEW(writer->arena, writer->location_of, profile->frames.count));
     for (size_t i = 0; i < profile->rows.count && writer->status == FR_OK; i++) {
         const fr_row *row = &profile->rows.at[i];
         if (fr_row_side(profile, row) != FR_SIDE_HEAD)
@@ -274,7 +274,7 @@ static fr_status write_locations(pprof_writer *writer)
 {
     uint32_t *function_ids = NULL;
     uint32_t functions = 0;
-    FR_TRY(FR_ARENA_NEW(&writer->arena, function_ids, writer->profile->functions.count));
+    FR_TRY(FR_ARENA_NEW(writer->arena, function_ids, writer->profile->functions.count));
     for (size_t i = 0; i < writer->locations.entries.count; i++) {
         fr_map_entry location = writer->locations.entries.at[i];
         const fr_function *function = &writer->profile->functions.at[location.key >> 32];
@@ -344,9 +344,9 @@ static fr_status write_profile(pprof_writer *writer)
     return writer->status;
 }
 
-fr_status fr_write_pprof(fr_buffer *out, const fr_report *report)
+fr_status fr_write_pprof(fr_buffer *out, const fr_report *report, fr_arena *arena)
 {
-    pprof_writer writer = {.report = report, .profile = report->profile, .out = out};
+    pprof_writer writer = {.report = report, .profile = report->profile, .out = out, .arena = arena};
     fr_status status = write_profile(&writer);
     fr_buffer_free(&writer.plain);
     fr_buffer_free(&writer.message);
@@ -355,6 +355,5 @@ fr_status fr_write_pprof(fr_buffer *out, const fr_report *report)
     fr_strings_free(&writer.modules);
     fr_free(writer.columns.at);
     fr_map_free(&writer.locations);
-    fr_arena_free(&writer.arena);
     return status;
 }

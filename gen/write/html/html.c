@@ -155,8 +155,9 @@ static fr_status write_half(void *context, size_t half)
     return status;
 }
 
-fr_status fr_write_html(fr_buffer *out, const fr_report *report)
+fr_status fr_write_html(fr_buffer *out, const fr_report *report, fr_arena *arena)
 {
+    (void)arena; /* two threads cannot share it */
     static const char slot[] = "{{profile}}";
     fr_str template = fr_asset_html_template;
     halves work = {report, fr_str_take(template, fr_str_find(template, slot))};

@@ -154,7 +154,7 @@ static fr_status pack_frame_table(fr_buffer *out, const function_texts *texts, c
 static fr_status store(section *into, fr_buffer *raw)
 {
     into->raw_size = raw->size;
-    fr_status status = raw->status ?: fr_deflate(&into->stored, fr_buffer_str(raw));
+    fr_status status = raw->status ?: fr_deflate_as(&into->stored, fr_buffer_str(raw), FR_AS_ZLIB);
     raw->size = 0;
     return status;
 }
@@ -220,12 +220,10 @@ static void join_sections(fr_buffer *out, const packing *work)
             number < FR_SECTION_COUNT ? fr_section_names[number] : derived_names[number - NAMES];
         if (one->stored.size == 0)
             continue;
-        fr_buffer_varint(out, strlen(name));
-        fr_buffer_text(out, name);
+        fr_buffer_sized(out, fr_str_of(name));
         fr_buffer_varint(out, number < FR_FIRST_OPTIONAL_SECTION);
         fr_buffer_varint(out, one->raw_size);
-        fr_buffer_varint(out, one->stored.size);
-        fr_buffer_add(out, fr_buffer_str(&one->stored));
+        fr_buffer_sized(out, fr_buffer_str(&one->stored));
     }
 }
 

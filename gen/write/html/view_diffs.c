@@ -91,31 +91,18 @@ static void add_finding(fr_buffer *out, const fr_verdict_words *words, size_t in
 static void add_diff(fr_buffer *out, const fr_verdict_words *words)
 {
     const fr_diff *diff = words->diff;
-    const fr_str *names = words->report->comparison->names;
     fr_buffer_printf(out, "{\"metric\": %u, \"gateFailed\": %s, \"cautions\": %zu, \"inView\": %zu",
                      diff->metric, words->gate.size > 0 && diff->gate_failed ? "true" : "false",
                      words->caution_count, words->in_view_end - words->caution_count);
-    fr_json_text(out, "verdict", fr_str_of(fr_verdict_name(diff->verdict)));
-    fr_json_text(out, "headline", words->headline);
+    fr_json_verdict(out, words);
     fr_json_text(out, "gate", words->gate);
-    fr_json_remarks(out, words);
     add_table(out, "table", &words->findings);
     add_table(out, "totals", &words->totals);
-    fr_json_text(out, "basis", fr_str_of(fr_basis_name(diff->basis)));
-    fr_json_amount(out, "scale", diff->scale);
-    fr_json_fraction(out, "detectable", diff->detectable);
     fr_json_amount(out, "baseTotal", diff->base_total);
     fr_buffer_text(out, ", \"findings\": [");
     for (size_t i = 0; i < diff->findings.count; i++) {
         fr_buffer_text(out, i ? ", " : "");
         add_finding(out, words, i);
-    }
-    fr_buffer_text(out, "], \"renames\": [");
-    for (size_t i = 0; i < diff->renames.count; i++) {
-        fr_buffer_text(out, i ? ", {\"base\": " : "{\"base\": ");
-        fr_escape_json(out, names[diff->renames.at[i].base]);
-        fr_json_text(out, "head", names[diff->renames.at[i].head]);
-        fr_buffer_char(out, '}');
     }
     fr_buffer_text(out, "]}");
 }

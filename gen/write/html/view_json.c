@@ -3,23 +3,12 @@
 
 #include "base/text/escape.h"
 #include "layout/color.h"
+#include "write/data/json.h"
 #include "write/trend/trend.h"
-
-static void text_member(fr_buffer *out, const char *key, fr_str text)
-{
-    fr_buffer_printf(out, "\"%s\":", key);
-    fr_escape_json(out, text);
-    fr_buffer_char(out, ',');
-}
-
-static void switch_member(fr_buffer *out, const char *key, bool on)
-{
-    fr_buffer_printf(out, "\"%s\":%s,", key, on ? "true" : "false");
-}
 
 static void change_scale_members(fr_buffer *out, const fr_view_options *options)
 {
-    fr_buffer_printf(out, "\"noiseColor\":\"#%06x\",\"changeScale\":[", (unsigned)FR_NOISE_COLOR);
+    fr_buffer_printf(out, ",\"noiseColor\":\"#%06x\",\"changeScale\":[", (unsigned)FR_NOISE_COLOR);
     for (size_t i = 0; i < FR_CHANGE_STEPS; i++) {
         fr_change_step step = fr_change_step_at(i, options);
         fr_buffer_printf(out, "%s{\"from\":%g,\"more\":\"#%06x\",\"less\":\"#%06x\"}", i ? "," : "",
@@ -45,7 +34,7 @@ static void factors_member(fr_buffer *out, const fr_report *report, uint32_t met
     double measured = 0;
     for (size_t run = 0; run < count; run++)
         measured += fr_run_declares(&runs[run], metric);
-    fr_buffer_text(out, "\"factors\":[");
+    fr_buffer_text(out, ",\"factors\":[");
     for (size_t run = 0; run < count; run++) {
         double share = fr_run_declares(&runs[run], metric) ? 1 / measured : 0;
         fr_buffer_printf(out, "%s%.17g", run ? "," : "", diff ? diff->factors[run] : share);
@@ -63,19 +52,19 @@ static fr_status metrics_member(fr_buffer *out, const fr_report *report)
     for (size_t i = 0; i < profile->rows.count; i++)
         fr_run_declare(&runs[fr_row_run(profile, &profile->rows.at[i])], profile->rows.at[i].metric);
 
-    fr_buffer_text(out, "\"metrics\":[");
+    fr_buffer_text(out, ",\"metrics\":[");
     for (uint32_t i = 0; i < profile->metrics.count; i++) {
         const fr_metric *metric = &profile->metrics.at[i];
-        fr_buffer_text(out, i > 0 ? ",{" : "{");
-        text_member(out, "label", fr_metric_title(profile, i));
-        switch_member(out, "periods", metric->holds_periods);
-        switch_member(out, "memory",
-                      (metric->measure >= FR_MEASURES_LIVE && metric->measure <= FR_MEASURES_ALLOCATED) ||
-                          fr_str_starts(fr_profile_string(profile, metric->unit), "bytes"));
+        fr_buffer_text(out, i > 0 ? ",{\"label\":" : "{\"label\":");
+        fr_escape_json(out, fr_metric_title(profile, i));
+        fr_json_switch(out, "periods", metric->holds_periods);
+        fr_json_switch(out, "memory",
+                       fr_metric_is_memory(metric) ||
+                           fr_str_starts(fr_profile_string(profile, metric->unit), "bytes"));
         factors_member(out, report, i, runs);
         fr_buffer_char(out, '}');
     }
-    fr_buffer_text(out, "],");
+    fr_buffer_char(out, ']');
     fr_free(runs);
     return FR_OK;
 }
@@ -88,29 +77,29 @@ fr_status fr_write_view(fr_buffer *out, const fr_report *report)
     const fr_view_options *view = report->view;
     fr_buffer title = {0};
     fr_report_title(&title, report);
-    fr_buffer_char(out, '{');
-    text_member(out, "title", fr_buffer_str(&title));
+    fr_buffer_printf(out, "{\"metric\":%u", report->metric);
+    fr_json_text(out, "title", fr_buffer_str(&title));
     fr_status status = title.status;
     fr_buffer_free(&title);
     FR_TRY(status);
     FR_TRY(metrics_member(out, report));
 
-    text_member(out, "subtitle", fr_profile_label(profile, "subtitle"));
-    text_member(out, "version", FR_STR(FR_VERSION));
-    text_member(out, "order", fr_str_of(orders[view->order]));
-    text_member(out, "countName", fr_str_of(view->count_name));
-    text_member(out, "nameType", fr_str_of(view->name_type));
-    text_member(out, "sourceUrl", fr_str_of(report->options->source_url));
-    switch_member(out, "inverted", view->inverted);
-    switch_member(out, "reverse", view->reverse);
-    switch_member(out, "showIdle", view->show_idle);
-    switch_member(out, "foldWrappers", view->fold_wrappers);
-    fr_buffer_printf(out, "\"metric\":%u,\"advice\":[", report->metric);
+    fr_json_text(out, "subtitle", fr_profile_label(profile, "subtitle"));
+    fr_json_text(out, "version", FR_STR(FR_VERSION));
+    fr_json_text(out, "order", fr_str_of(orders[view->order]));
+    fr_json_text(out, "countName", fr_str_of(view->count_name));
+    fr_json_text(out, "nameType", fr_str_of(view->name_type));
+    fr_json_text(out, "sourceUrl", fr_str_of(report->options->source_url));
+    fr_json_switch(out, "inverted", view->inverted);
+    fr_json_switch(out, "reverse", view->reverse);
+    fr_json_switch(out, "showIdle", view->show_idle);
+    fr_json_switch(out, "foldWrappers", view->fold_wrappers);
+    fr_buffer_text(out, ",\"advice\":[");
     for (size_t i = 0; i < profile->advice.count; i++) {
         fr_buffer_text(out, i > 0 ? "," : "");
         fr_escape_json(out, profile->advice.at[i]);
     }
-    fr_buffer_text(out, "],");
+    fr_buffer_char(out, ']');
     change_scale_members(out, view);
     fr_buffer_text(out, ",\"diffs\":");
     FR_TRY(fr_write_view_diffs(out, report));

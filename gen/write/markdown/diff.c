@@ -4,13 +4,6 @@
 
 enum { FINDINGS_IN_VIEW = 10, MOST_FINDINGS = 60, PATHS_IN_VIEW = 3, MOST_METRICS = 16 };
 
-static void add_paragraph(fr_page *page, const char *before, fr_str text)
-{
-    fr_buffer_text(&page->text, before);
-    fr_buffer_add(&page->text, text);
-    fr_buffer_text(&page->text, "\n\n");
-}
-
 static void add_verdict(fr_page *page, const fr_verdict_words *words)
 {
     static const char *const openings[] = {[FR_UNCHANGED] = "### \xE2\x9A\xAA ",
@@ -18,11 +11,11 @@ static void add_verdict(fr_page *page, const fr_verdict_words *words)
                                            [FR_IMPROVEMENT] = "### \xE2\x9C\x85 ",
                                            [FR_MIXED] = "### \xF0\x9F\x94\xB6 ",
                                            [FR_INCONCLUSIVE] = "### \xE2\x9D\x93 "};
-    add_paragraph(page, openings[words->diff->verdict], words->headline);
+    fr_page_paragraph(page, openings[words->diff->verdict], words->headline);
     if (words->gate.size > 0)
-        add_paragraph(page, "", words->gate);
+        fr_page_paragraph(page, "", words->gate);
     for (size_t i = 0; i < words->caution_count; i++)
-        add_paragraph(page, "> **Caution.** ", words->remarks[i]);
+        fr_page_paragraph(page, "> **Caution.** ", words->remarks[i]);
 }
 
 static fr_status add_paths(fr_page *page, const fr_diff *diff)
@@ -31,7 +24,7 @@ static fr_status add_paths(fr_page *page, const fr_diff *diff)
     for (size_t i = 0; i < diff->findings.count && fr_page_has_room(page, shown, PATHS_IN_VIEW); i++) {
         uint32_t *path = NULL;
         size_t length = 0;
-        FR_TRY(fr_shown_path(&path, &length, &page->arena, page->report->profile, &diff->findings.at[i]));
+        FR_TRY(fr_shown_path(&path, &length, page->arena, page->report->profile, &diff->findings.at[i]));
         if (length < 2)
             continue;
         fr_buffer_text(&page->text, shown++ ? "- " : "Call paths:\n\n- ");
@@ -53,7 +46,7 @@ static fr_status add_other_metrics(fr_page *page)
         if (&comparison->diffs.at[i] == comparison->chosen)
             continue;
         shown++;
-        FR_TRY(fr_word_verdict(&other, &page->arena, report, &comparison->diffs.at[i]));
+        FR_TRY(fr_word_verdict(&other, page->arena, report, &comparison->diffs.at[i]));
         fr_buffer_text(&page->text, "- ");
         fr_code_span(&page->text, fr_metric_title(report->profile, other.diff->metric), FR_NAME_LIMIT);
         fr_buffer_text(&page->text, ": ");
@@ -83,7 +76,7 @@ fr_status fr_page_diff(fr_page *page)
 {
     const fr_comparison *comparison = page->report->comparison;
     fr_verdict_words words;
-    FR_TRY(fr_word_verdict(&words, &page->arena, page->report, comparison->chosen));
+    FR_TRY(fr_word_verdict(&words, page->arena, page->report, comparison->chosen));
     size_t findings = words.findings.row_count;
     add_verdict(page, &words);
     fr_page_context(page);
@@ -93,7 +86,7 @@ fr_status fr_page_diff(fr_page *page)
     fr_page_table(page, &words.totals, 0, FR_TOTAL_KINDS);
     fr_buffer_text(&page->text, words.totals.row_count > 0 ? "\n" : "");
     for (size_t i = words.caution_count; i < words.in_view_end; i++)
-        add_paragraph(page, "", words.remarks[i]);
+        fr_page_paragraph(page, "", words.remarks[i]);
     fr_page_warnings(page);
     if (shown < findings) {
         fr_page_open_details(page, "More findings");

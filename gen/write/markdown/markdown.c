@@ -8,7 +8,7 @@
 enum {
     COMMENT_LIMIT = 65536, /* GitHub's, in characters; we count bytes */
     KEPT_FREE = 20000,
-    MESSAGE_LIMIT = 400,
+    MESSAGE_LIMIT = 600,
     MOST_MESSAGES = 10,
     MOST_CAPTURES = 20,
     PATH_START = 2, /* functions shown of a long path */
@@ -19,6 +19,13 @@ enum {
 bool fr_page_has_room(const fr_page *page, size_t shown, size_t most)
 {
     return shown < most && page->text.size < COMMENT_LIMIT - KEPT_FREE;
+}
+
+void fr_page_paragraph(fr_page *page, const char *before, fr_str text)
+{
+    fr_buffer_text(&page->text, before);
+    fr_buffer_add(&page->text, text);
+    fr_buffer_text(&page->text, "\n\n");
 }
 
 void fr_page_end_list(fr_page *page, size_t shown, size_t count, const char *what)
@@ -183,25 +190,27 @@ static void add_markers(fr_page *page)
     fr_buffer_char(&page->text, '\n');
 }
 
-static fr_status write_page(fr_page *page)
+fr_status fr_page_finish(fr_buffer *out, fr_page *page, fr_status status)
 {
-    add_markers(page);
-    FR_TRY(page->report->comparison ? fr_page_diff(page) : fr_page_profile(page));
-    fr_page_open_details(page, page->report->profile->advice.count ? "Captures and advice" : "Captures");
-    add_captures(page);
+    const fr_profile *profile = page->report->profile;
+    bool has_captures = profile->captures.count > 0;
+    if (has_captures) {
+        fr_page_open_details(page, profile->advice.count ? "Captures and advice" : "Captures");
+        add_captures(page);
+    }
     add_messages(page, FR_FILTER_NOTE, "**Filters**\n\n", "filters");
     add_advice(page);
-    fr_buffer_text(&page->text, "</details>\n");
-    return page->text.status;
+    fr_buffer_text(&page->text, has_captures ? "</details>\n" : "");
+    status = status ?: page->text.status;
+    if (status == FR_OK)
+        fr_buffer_add(out, fr_buffer_str(&page->text));
+    fr_buffer_free(&page->text);
+    return status ?: out->status;
 }
 
-fr_status fr_write_markdown(fr_buffer *out, const fr_report *report)
+fr_status fr_write_markdown(fr_buffer *out, const fr_report *report, fr_arena *arena)
 {
-    fr_page page = {.report = report};
-    fr_status status = write_page(&page);
-    if (status == FR_OK)
-        fr_buffer_add(out, fr_buffer_str(&page.text));
-    fr_buffer_free(&page.text);
-    fr_arena_free(&page.arena);
-    return status == FR_OK ? out->status : status;
+    fr_page page = {.report = report, .arena = arena};
+    add_markers(&page);
+    return fr_page_finish(out, &page, report->comparison ? fr_page_diff(&page) : fr_page_profile(&page));
 }

@@ -55,7 +55,7 @@ static fr_status add_headline(const summary *self)
 
 static fr_status add_function(fr_cell_table *table, const summary *self, uint32_t id)
 {
-    fr_arena *arena = &self->page->arena;
+    fr_arena *arena = self->page->arena;
     const fr_report *report = self->page->report;
     const fr_function *function = &self->profile->functions.at[id];
     const fr_cost *cost = &self->costs[id];
@@ -117,8 +117,8 @@ static fr_status add_path(const summary *self)
     fr_str *names = NULL;
     size_t end = (size_t)profile->max_depth + 1;
     size_t start = end;
-    FR_TRY(FR_ARENA_NEW(&page->arena, path, end));
-    FR_TRY(FR_ARENA_NEW(&page->arena, names, profile->functions.count));
+    FR_TRY(FR_ARENA_NEW(page->arena, path, end));
+    FR_TRY(FR_ARENA_NEW(page->arena, names, profile->functions.count));
     for (uint32_t node = heaviest_node(self); node; node = profile->nodes.at[node].parent) {
         uint32_t function = fr_node_function(profile, node);
         names[function] = profile->functions.at[function].name;
@@ -155,10 +155,10 @@ fr_status fr_page_profile(fr_page *page)
     const fr_profile *profile = report->profile;
     summary self = {page, profile, {report->metric, FR_SIDE_HEAD, report->view->show_idle}};
     self.total = (double)fr_profile_total(profile, self.selection, NULL);
-    FR_TRY(fr_profile_costs(&self.costs, &page->arena, profile, self.selection, NULL));
+    FR_TRY(fr_profile_costs(&self.costs, page->arena, profile, self.selection, NULL));
     if (report->view->fold_wrappers)
-        FR_TRY(fr_costs_fold_wrappers(self.costs, &page->arena, profile, self.selection));
-    FR_TRY(fr_sort_order(&self.order, &page->arena, profile->functions.count, fr_costs_by_self, self.costs));
+        FR_TRY(fr_costs_fold_wrappers(self.costs, page->arena, profile, self.selection));
+    FR_TRY(fr_sort_order(&self.order, page->arena, profile->functions.count, fr_costs_by_self, self.costs));
     while (self.count < profile->functions.count && self.costs[self.order[self.count]].self > 0)
         self.count++;
 

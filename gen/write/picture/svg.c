@@ -128,11 +128,6 @@ static void write_blocks(sheet *page)
     page->footer.y += PADDING;
 }
 
-static fr_status block_status(const block *written)
-{
-    return written->words.status != FR_OK ? written->words.status : written->text.status;
-}
-
 static void free_block(block *written)
 {
     fr_buffer_free(&written->text);
@@ -176,8 +171,8 @@ static fr_status write_sheet(fr_buffer *out, const fr_report *report, sheet *pag
 {
     FR_TRY(fr_picture_prepare(&page->picture, report, true));
     write_blocks(page);
-    FR_TRY(block_status(&page->heading));
-    FR_TRY(block_status(&page->footer));
+    FR_TRY(page->heading.words.status ?: page->heading.text.status);
+    FR_TRY(page->footer.words.status ?: page->footer.text.status);
     const fr_slot slots[] = {
         {"version", .text = FR_STR(FR_VERSION)},
         {"script", .text = fr_asset_svg_script},
@@ -191,8 +186,9 @@ static fr_status write_sheet(fr_buffer *out, const fr_report *report, sheet *pag
     return fr_template_fill(out, fr_asset_svg_template, slots, FR_LENGTH(slots), page);
 }
 
-fr_status fr_write_svg(fr_buffer *out, const fr_report *report)
+fr_status fr_write_svg(fr_buffer *out, const fr_report *report, fr_arena *arena)
 {
+    (void)arena; /* the picture has its own */
     sheet page = {0};
     fr_status status = write_sheet(out, report, &page);
     fr_picture_free(&page.picture);

@@ -51,11 +51,11 @@ static int by_value(const void *context, uint32_t a, uint32_t b)
     return FR_ORDER(processes[b].value, processes[a].value);
 }
 
-static fr_status group_threads(process *processes, fr_map *seen, fr_arena *scratch, const fr_report *report)
+static fr_status group_threads(process *processes, fr_map *seen, fr_arena *arena, const fr_report *report)
 {
     const fr_profile *profile = report->profile;
     uint32_t *process_of = NULL;
-    FR_TRY(FR_ARENA_NEW(scratch, process_of, profile->threads.count));
+    FR_TRY(FR_ARENA_NEW(arena, process_of, profile->threads.count));
     for (size_t i = 0; i < profile->threads.count; i++) {
         const fr_thread *thread = &profile->threads.at[i];
         uint64_t key = fr_key_of(thread->name, (uint32_t)thread->pid);
@@ -87,18 +87,18 @@ static void write_process(fr_buffer *out, const fr_profile *profile, const proce
     fr_buffer_char(out, '\n');
 }
 
-static fr_status write_processes(fr_buffer *out, const fr_report *report, fr_map *seen, fr_arena *scratch)
+static fr_status write_processes(fr_buffer *out, const fr_report *report, fr_map *seen, fr_arena *arena)
 {
     const fr_profile *profile = report->profile;
     process *processes = NULL;
     uint32_t *order = NULL;
-    FR_TRY(FR_ARENA_NEW(scratch, processes, profile->threads.count));
-    FR_TRY(group_threads(processes, seen, scratch, report));
+    FR_TRY(FR_ARENA_NEW(arena, processes, profile->threads.count));
+    FR_TRY(group_threads(processes, seen, arena, report));
     size_t count = seen->entries.count;
     const fr_thread *first = processes[0].first;
     if (count == 0 || (count == 1 && first->name == 0 && first->pid == FR_NO_ID && first->tid == FR_NO_ID))
         return FR_OK;
-    FR_TRY(fr_sort_order(&order, scratch, count, by_value, processes));
+    FR_TRY(fr_sort_order(&order, arena, count, by_value, processes));
     size_t shown = FR_MIN(count, report->options->limit ?: DEFAULT_PROCESSES);
     for (size_t i = 0; i < shown; i++) {
         start_line(out, i == 0 ? "processes" : "");
@@ -109,7 +109,7 @@ static fr_status write_processes(fr_buffer *out, const fr_report *report, fr_map
     return FR_OK;
 }
 
-fr_status fr_write_info(fr_buffer *out, const fr_report *report)
+fr_status fr_write_info(fr_buffer *out, const fr_report *report, fr_arena *arena)
 {
     const fr_profile *profile = report->profile;
     for (size_t i = 0; i < profile->captures.count; i++)
@@ -137,11 +137,9 @@ fr_status fr_write_info(fr_buffer *out, const fr_report *report)
                      fr_figure_count((double)profile->nodes.count - 1).text,
                      fr_figure_count(profile->max_depth).text);
 
-    fr_arena scratch = {0};
     fr_map seen = {0};
-    fr_status status = write_processes(out, report, &seen, &scratch);
+    fr_status status = write_processes(out, report, &seen, arena);
     fr_map_free(&seen);
-    fr_arena_free(&scratch);
     fr_terminal_filters(out, profile);
     fr_terminal_messages(out, profile, true);
     return status ?: out->status;

@@ -45,7 +45,7 @@ static void write_function(fr_buffer *out, const fr_function *function)
     fr_buffer_char(out, '\n');
 }
 
-static fr_status write_table(fr_buffer *out, const fr_report *report, fr_arena *scratch)
+fr_status fr_write_top(fr_buffer *out, const fr_report *report, fr_arena *arena)
 {
     const fr_profile *profile = report->profile;
     fr_selection selection = {report->metric, FR_SIDE_HEAD, report->view->show_idle};
@@ -54,10 +54,10 @@ static fr_status write_table(fr_buffer *out, const fr_report *report, fr_arena *
     uint32_t *order = NULL;
     fr_run_totals runs;
     FR_TRY(fr_profile_runs(&runs, profile, selection));
-    FR_TRY(fr_profile_costs(&costs, scratch, profile, selection, NULL));
+    FR_TRY(fr_profile_costs(&costs, arena, profile, selection, NULL));
     if (report->view->fold_wrappers)
-        FR_TRY(fr_costs_fold_wrappers(costs, scratch, profile, selection));
-    FR_TRY(fr_sort_order(&order, scratch, profile->functions.count,
+        FR_TRY(fr_costs_fold_wrappers(costs, arena, profile, selection));
+    FR_TRY(fr_sort_order(&order, arena, profile->functions.count,
                          report->options->sort ? by_total : fr_costs_by_self, costs));
 
     FR_TRY(fr_terminal_metric(out, profile, report->metric));
@@ -72,9 +72,4 @@ static fr_status write_table(fr_buffer *out, const fr_report *report, fr_arena *
         write_function(out, &profile->functions.at[order[i]]);
     }
     return out->status;
-}
-
-fr_status fr_write_top(fr_buffer *out, const fr_report *report)
-{
-    return fr_write_with_arena(out, report, write_table);
 }

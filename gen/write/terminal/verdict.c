@@ -11,7 +11,7 @@ static void add_line(fr_buffer *out, const char *before, fr_str text)
     fr_buffer_char(out, '\n');
 }
 
-static fr_status write_verdict(fr_buffer *out, const fr_report *report, fr_arena *arena)
+fr_status fr_write_verdict_text(fr_buffer *out, const fr_report *report, fr_arena *arena)
 {
     fr_verdict_words words;
     FR_TRY(fr_word_verdict(&words, arena, report, report->comparison->chosen));
@@ -28,13 +28,8 @@ static fr_status write_verdict(fr_buffer *out, const fr_report *report, fr_arena
     return out->status;
 }
 
-fr_status fr_write_verdict_text(fr_buffer *out, const fr_report *report)
-{
-    return fr_write_with_arena(out, report, write_verdict);
-}
-
-fr_status fr_write_text(fr_buffer *out, const fr_report *report)
+fr_status fr_write_text(fr_buffer *out, const fr_report *report, fr_arena *arena)
 {
     fr_terminal_messages(out, report->profile, true);
-    return report->comparison ? fr_write_verdict_text(out, report) : fr_write_top(out, report);
+    return report->comparison ? fr_write_verdict_text(out, report, arena) : fr_write_top(out, report, arena);
 }

@@ -155,7 +155,8 @@ static void draw_point(const chart *self, size_t index)
                      point->url.size ? "a" : "g");
 }
 
-bool fr_chart_marks(const fr_series *series, const fr_change *change)
+/* A function's chart marks its own changes, and the total's marks all. */
+static bool has_mark(const fr_series *series, const fr_change *change)
 {
     return series->function == FR_NONE || change->series->function == series->function;
 }
@@ -170,7 +171,7 @@ static bool has_room(const chart *self, size_t index)
 {
     const fr_change *changes = self->words->trend->changes.at;
     for (size_t i = 0; i < index; i++) {
-        if (fr_chart_marks(self->series, &changes[i]) &&
+        if (has_mark(self->series, &changes[i]) &&
             fabs(middle_of(self, &changes[i]) - middle_of(self, &changes[index])) < MARK_PIXELS)
             return false;
     }
@@ -227,7 +228,7 @@ void fr_write_chart(fr_buffer *out, const fr_trend_words *words, const fr_series
         draw_point(&self, i);
     /* The largest last, so that it lies on top. */
     for (size_t i = trend->changes.count; i-- > 0;) {
-        if (fr_chart_marks(series, &trend->changes.at[i]))
+        if (has_mark(series, &trend->changes.at[i]))
             draw_mark(&self, i);
     }
     fr_buffer_text(out, "</svg></div>\n");

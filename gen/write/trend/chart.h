@@ -6,6 +6,4 @@
 /* A page draws the graphs of this many changes, and only their marks are links. */
 enum { FR_MOST_GRAPHS = 30 };
 
-/* Whether the series' chart has a mark for the change: a function's has its own, and the total's has all. */
-bool fr_chart_marks(const fr_series *series, const fr_change *change);
 void fr_write_chart(fr_buffer *out, const fr_trend_words *words, const fr_series *series);

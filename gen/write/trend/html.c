@@ -180,7 +180,7 @@ static fr_status link_changes(fr_trend_words *words, fr_arena *arena)
     return FR_OK;
 }
 
-static fr_status write_page(fr_buffer *out, const fr_report *report, fr_arena *arena)
+fr_status fr_write_trend_html(fr_buffer *out, const fr_report *report, fr_arena *arena)
 {
     const fr_slot slots[] = {
         {"version", .text = FR_STR(FR_VERSION)},
@@ -194,9 +194,4 @@ static fr_status write_page(fr_buffer *out, const fr_report *report, fr_arena *a
     FR_TRY(fr_word_trend(&words, arena, report, report->trend));
     FR_TRY(link_changes(&words, arena));
     return fr_template_fill(out, fr_asset_trend_template, slots, FR_LENGTH(slots), &words);
-}
-
-fr_status fr_write_trend_html(fr_buffer *out, const fr_report *report)
-{
-    return fr_write_with_arena(out, report, write_page);
 }

@@ -25,7 +25,7 @@ static void add_point(fr_buffer *out, const fr_trend_words *words, size_t index)
     fr_buffer_char(out, '}');
 }
 
-static fr_status write_trend(fr_buffer *out, const fr_report *report, fr_arena *arena)
+fr_status fr_write_trend_json(fr_buffer *out, const fr_report *report, fr_arena *arena)
 {
     const fr_trend *trend = report->trend;
     const fr_profile *profile = trend->history->profile;
@@ -51,9 +51,4 @@ static fr_status write_trend(fr_buffer *out, const fr_report *report, fr_arena *
     fr_json_messages(out, report->profile, NULL, 0);
     fr_buffer_text(out, "}\n");
     return out->status;
-}
-
-fr_status fr_write_trend_json(fr_buffer *out, const fr_report *report)
-{
-    return fr_write_with_arena(out, report, write_trend);
 }

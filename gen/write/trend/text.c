@@ -6,9 +6,9 @@
 #include "write/terminal/terminal.h"
 #include "write/words/trend.h"
 
-enum { MOST_ROWS = 50, MOST_ADVICE = 10, ADVICE_LIMIT = 600 };
+enum { MOST_ROWS = 50 };
 
-static fr_status write_summary(fr_buffer *out, const fr_report *report, fr_arena *arena)
+fr_status fr_write_trend_summary(fr_buffer *out, const fr_report *report, fr_arena *arena)
 {
     fr_trend_words words;
     FR_TRY(fr_word_trend(&words, arena, report, report->trend));
@@ -22,46 +22,23 @@ static fr_status write_summary(fr_buffer *out, const fr_report *report, fr_arena
     return out->status;
 }
 
-fr_status fr_write_trend_summary(fr_buffer *out, const fr_report *report)
-{
-    return fr_write_with_arena(out, report, write_summary);
-}
-
-fr_status fr_write_trend_text(fr_buffer *out, const fr_report *report)
+fr_status fr_write_trend_text(fr_buffer *out, const fr_report *report, fr_arena *arena)
 {
     fr_terminal_messages(out, report->profile, true);
-    return fr_write_trend_summary(out, report);
+    return fr_write_trend_summary(out, report, arena);
 }
 
-static fr_status write_page(fr_page *page)
+fr_status fr_write_trend_markdown(fr_buffer *out, const fr_report *report, fr_arena *arena)
 {
-    const fr_profile *profile = page->report->profile;
+    fr_page page = {.report = report, .arena = arena};
     fr_trend_words words;
-    FR_TRY(fr_word_trend(&words, &page->arena, page->report, page->report->trend));
-    fr_buffer_text(&page->text, "<!-- flamereport trend -->\n\n### ");
-    fr_buffer_add(&page->text, words.headline);
-    fr_buffer_text(&page->text, "\n\n");
+    FR_TRY(fr_word_trend(&words, arena, report, report->trend));
+    fr_page_paragraph(&page, "<!-- flamereport trend -->\n\n### ", words.headline);
     if (words.table.row_count > 0)
-        fr_page_end_list(page, fr_page_table(page, &words.table, 0, MOST_ROWS), words.table.row_count,
+        fr_page_end_list(&page, fr_page_table(&page, &words.table, 0, MOST_ROWS), words.table.row_count,
                          "changes");
-    fr_buffer_add(&page->text, words.summary);
-    fr_buffer_text(&page->text, "\n\n");
-    fr_page_context(page);
-    fr_page_warnings(page);
-    for (size_t i = 0; i < profile->advice.count && fr_page_has_room(page, i, MOST_ADVICE); i++) {
-        fr_buffer_text(&page->text, i ? "- " : "**Advice**\n\n- ");
-        fr_code_span(&page->text, profile->advice.at[i], ADVICE_LIMIT);
-        fr_buffer_char(&page->text, '\n');
-    }
-    return page->text.status;
-}
-
-fr_status fr_write_trend_markdown(fr_buffer *out, const fr_report *report)
-{
-    fr_page page = {.report = report};
-    fr_status status = write_page(&page);
-    fr_buffer_add(out, fr_buffer_str(&page.text));
-    fr_buffer_free(&page.text);
-    fr_arena_free(&page.arena);
-    return status ?: out->status;
+    fr_page_paragraph(&page, "", words.summary);
+    fr_page_context(&page);
+    fr_page_warnings(&page);
+    return fr_page_finish(out, &page, FR_OK);
 }
