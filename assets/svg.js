@@ -1,5 +1,7 @@
 // Zoom, search and details for a standalone SVG. gen/write/picture/frames.c describes the markup.
 
+import { TooSlow, guardedTest } from "./viewer/model/pattern.js";
+
 /** @typedef {{start: number, width: number}} Span  In the file's own unit of weight. */
 /** @typedef {"diff" | "base" | "head"} Side */
 /**
@@ -80,10 +82,24 @@ function shorten(name, columns) {
 function matcherFor(query) {
   const anyCase = query === query.toLowerCase();
   try {
-    const pattern = new RegExp(query, anyCase ? "i" : "");
-    return (name) => pattern.test(name) || name.includes(query);
+    const test = guardedTest(new RegExp(query, anyCase ? "i" : ""));
+    return (name) => name.includes(query) || test(name);
   } catch {
     return (name) => (anyCase ? name.toLowerCase() : name).includes(query);
+  }
+}
+
+/**
+ * For each frame, whether it matches. Null for a pattern that would freeze the page.
+ * @param {string} query
+ */
+function matchFrames(query) {
+  const matches = query ? matcherFor(query) : () => false;
+  try {
+    return allFrames.map(({ name }, index) => index > 0 && matches(name));
+  } catch (error) {
+    if (error instanceof TooSlow) return null;
+    throw error;
   }
 }
 
@@ -205,11 +221,11 @@ function drawFrames() {
 /** A stack counts once, however many of its frames match. */
 function markMatches() {
   const query = search.value.trim();
-  const matches = query ? matcherFor(query) : () => false;
+  const matches = matchFrames(query);
   const counted = new Uint8Array(allFrames.length);
   let weight = 0;
   allFrames.forEach((frame, index) => {
-    const found = index > 0 && matches(frame.name);
+    const found = matches?.[index] ?? false;
     frame.rect.setAttribute("fill", found ? MATCH_COLOR : frame.fill);
     if (found && !counted[frame.parent]) weight += frame.spans[shown.side].width;
     counted[index] = Number(found) | counted[frame.parent];
@@ -217,7 +233,7 @@ function markMatches() {
   const percent = (100 * weight) / (allFrames[0].spans[shown.side].width || 1);
   const bound = graph.dataset.pruned === "1" ? "at least " : "";
   const share = weight ? `Matched: ${bound}${percent.toFixed(percent < 1 ? 2 : 1)}%` : "No frame matches";
-  matched.textContent = query && share;
+  matched.textContent = query && (matches ? share : "This pattern is too slow to search with");
 }
 
 /** A tall graph is mostly empty at the top, so this goes to where the zoomed frame's callees start. */

@@ -44,9 +44,9 @@ bundle_module("${entry}")
 get_property(bundle GLOBAL PROPERTY bundle)
 set(bundle "(() => {\n\"use strict\";\n${bundle}\n})();\n")
 
-# Either would end the page's script element early, or keep it from ending.
+# Each would end the script element of the page or the SVG early, or keep it from ending.
 string(TOLOWER "${bundle}" lower)
-if(lower MATCHES "</script|<!--")
+if(lower MATCHES "</script|<!--|]]>")
     message(FATAL_ERROR "the viewer must not contain \"${CMAKE_MATCH_0}\"")
 endif()
 

@@ -165,6 +165,14 @@ describe("the standalone SVG", () => {
     assert.equal((await frame("lex")).fill, fill);
   });
 
+  it("calls a pattern that would freeze the page too slow, also from a link, and the next one works", async () => {
+    await open([folded([`main;${"a".repeat(60)}! 1`, "main;lex 1"])], `#s=${encodeURIComponent("(a+)+$")}`);
+    assert.match(await textOf("#matched"), /too slow/);
+    await page.keyboard.press("Escape");
+    await page.type("#search", "le+x");
+    assert.equal(await textOf("#matched"), "Matched: 50.0%");
+  });
+
   it("takes a search from the address, and admits that frames are left out", async () => {
     await openStacks(["--minwidth", "5%"], "?s=flush");
     assert.equal(await textOf("#matched"), "Matched: at least 56.0%");

@@ -26,12 +26,15 @@ function bundle(entry) {
 const withoutPositions = (node) =>
   JSON.stringify(node, (key, value) => (["start", "end"].includes(key) ? undefined : value));
 const text = bundle(join(SOURCES, "main.js"));
+const bodyOf = (path) => parse(readFileSync(path, "utf8"), { ecmaVersion: 2022, sourceType: "module" }).body;
+const statementsOf = (path) =>
+  bodyOf(path)
+    .filter(({ type }) => type !== "ImportDeclaration")
+    .map((node) => node.declaration ?? node);
 const modules = readdirSync(SOURCES, { recursive: true })
   .filter((name) => name.endsWith(".js"))
-  .map((name) => parse(readFileSync(join(SOURCES, name), "utf8"), { ecmaVersion: 2022, sourceType: "module" }));
-const statements = modules.flatMap(({ body }) =>
-  body.filter(({ type }) => type !== "ImportDeclaration").map((node) => node.declaration ?? node),
-);
+  .map((name) => join(SOURCES, name));
+const statements = modules.flatMap(statementsOf);
 
 test("the bundle holds every statement of every module, unchanged", () => {
   const [, ...bundled] = parse(text, { ecmaVersion: 2022 }).body[0].expression.callee.body.body;
@@ -41,8 +44,8 @@ test("the bundle holds every statement of every module, unchanged", () => {
 test("the standalone SVG's script passes through the bundler unchanged too", () => {
   const entry = join(ROOT, "assets/svg.js");
   const [, ...bundled] = parse(bundle(entry), { ecmaVersion: 2022 }).body[0].expression.callee.body.body;
-  const { body } = parse(readFileSync(entry, "utf8"), { ecmaVersion: 2022, sourceType: "module" });
-  assert.deepEqual(bundled.map(withoutPositions), body.map(withoutPositions));
+  const written = [join(SOURCES, "model/pattern.js"), entry].flatMap(statementsOf);
+  assert.deepEqual(bundled.map(withoutPositions), written.map(withoutPositions));
 });
 
 test("top-level names are unique, and no import renames one", () => {
@@ -52,7 +55,7 @@ test("top-level names are unique, and no import renames one", () => {
     names.filter((name, index) => names.indexOf(name) !== index),
     [],
   );
-  const imports = modules.flatMap(({ body }) => body.flatMap(({ specifiers = [] }) => specifiers));
+  const imports = modules.flatMap(bodyOf).flatMap(({ specifiers = [] }) => specifiers);
   assert.deepEqual(
     imports.filter(({ imported, local }) => imported?.name !== local.name),
     [],
@@ -66,7 +69,7 @@ test("code and styles stay under 300 KB", () => {
 });
 
 test("text that would end the script element is refused", () => {
-  for (const danger of ["</SCRIPT>", "<!--"]) {
+  for (const danger of ["</SCRIPT>", "<!--", "]]>"]) {
     writeFileSync(join(folder, "bad.js"), `console.log("${danger}");\n`);
     assert.throws(() => bundle(join(folder, "bad.js")), /must not contain/);
   }
