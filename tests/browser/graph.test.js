@@ -44,11 +44,11 @@ test("the metric switches", async () => {
 test("warnings, notes, labels and filters are a click away", async () => {
   const broken = scratchFile("broken.folded", "a;b 5\na;c 3\nnot a count\na;d 1\n");
   const env = {
-    ...{ GITHUB_ACTIONS: "true", GITHUB_REF_NAME: "unstable", GITHUB_SHA: "0123456789abcdef".repeat(2) },
+    ...{ GITHUB_ACTIONS: "true", GITHUB_REF_NAME: "unstable", GITHUB_SHA: "0123456789".repeat(4) },
     ...{ GITHUB_SERVER_URL: "https://example.org", GITHUB_REPOSITORY: "a/b", GITHUB_RUN_ID: "7" },
   };
   await reader.open(flamereport([broken, "--notes", "Under **load**", "--ignore", "^d$"], { env }));
-  assert.match(await reader.text(".facts"), /folded.*unstable 0123456789 · CI run/);
+  assert.match(await reader.text(".facts"), /folded.*unstable 012345678901 · CI run/);
   assert.equal(await page.$eval(".facts a", ({ href }) => href), "https://example.org/a/b/actions/runs/7");
   assert.match(await reader.text(".chip"), /\^d\$/);
   await reader.press("Warning");

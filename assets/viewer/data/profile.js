@@ -191,7 +191,6 @@ export async function readProfile(packed) {
       .records(["name", "unit", "scale", "nature"])
       .map(({ name, unit, scale, nature }, index) => ({
         ...view.metrics[index],
-        ...(view.metrics[index].periods && text(name) === "samples" && { label: "weight" }),
         timed: timed[index],
         name: text(name),
         unit: text(unit),

@@ -6,6 +6,8 @@
  * @typedef {object} ViewOptions
  * @property {string} title
  * @property {string} subtitle
+ * @property {string} commit  Shortened, as is the next.
+ * @property {string} baseCommit
  * @property {string} version
  * @property {number} metric  The one shown first.
  * @property {MetricFacts[]} metrics

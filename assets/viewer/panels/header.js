@@ -11,17 +11,13 @@ import { isDark, switchTheme } from "../ui/theme.js";
  * @typedef {import("../ui/dialog.js").Dialog} Dialog
  */
 
-const COMMIT_HASH = /^([0-9a-f]{10})[0-9a-f]+$/;
-
 /** @param {import("../data/profile.js").Profile} profile */
-function glanceFacts({ captures, labels, isBaseRun }) {
+function glanceFacts({ captures, labels, isBaseRun, view }) {
   const formats = [...new Set(captures.map(({ format }) => format))].join(", ");
   const durationNs = captures.reduce((longest, capture) => Math.max(longest, capture.durationNs), 0);
   const run = labels.get("run") ?? "";
-  const [base, head] = ["base ", ""].map((side) => {
-    const [branch, commit] = ["branch", "commit"].map((key) => labels.get(side + key));
-    return [branch, commit?.replace(COMMIT_HASH, "$1")].filter(Boolean).join(" ");
-  });
+  const base = [labels.get("base branch"), view.baseCommit].filter(Boolean).join(" ");
+  const head = [labels.get("branch"), view.commit].filter(Boolean).join(" ");
   const baseRuns = isBaseRun.filter(Boolean).length;
   const runs = baseRuns
     ? `${baseRuns} base and ${isBaseRun.length - baseRuns} head runs`

@@ -111,7 +111,7 @@ static fr_status store(fr_options *options, const fr_option *option, const char 
 
 static fr_status set(fr_options *options, const fr_option *option, const char *value)
 {
-    if (option->refusal)
+    if (option->refusal && (option->argument || !fr_str_is(fr_str_of(value), "false")))
         return FR_FAIL(&options->error, FR_BAD_USAGE, "%s", option->refusal);
     if (option->argument && !value)
         return expected(options, option->argument);

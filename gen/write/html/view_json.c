@@ -56,7 +56,8 @@ static fr_status metrics_member(fr_buffer *out, const fr_report *report)
     for (uint32_t i = 0; i < profile->metrics.count; i++) {
         const fr_metric *metric = &profile->metrics.at[i];
         fr_buffer_text(out, i > 0 ? ",{\"label\":" : "{\"label\":");
-        fr_escape_json(out, fr_metric_title(profile, i));
+        bool misnamed = metric->holds_periods && fr_str_is(metric->label, "samples");
+        fr_escape_json(out, misnamed ? FR_STR("weight") : fr_metric_title(profile, i));
         fr_json_switch(out, "periods", metric->holds_periods);
         fr_json_switch(out, "memory",
                        fr_metric_is_memory(metric) ||
@@ -85,6 +86,8 @@ fr_status fr_write_view(fr_buffer *out, const fr_report *report)
     FR_TRY(metrics_member(out, report));
 
     fr_json_text(out, "subtitle", fr_profile_label(profile, "subtitle"));
+    fr_json_text(out, "commit", fr_short_label(profile, "commit"));
+    fr_json_text(out, "baseCommit", fr_short_label(profile, "base commit"));
     fr_json_text(out, "version", FR_STR(FR_VERSION));
     fr_json_text(out, "order", fr_str_of(orders[view->order]));
     fr_json_text(out, "countName", fr_str_of(view->count_name));
