@@ -27,6 +27,13 @@ fr_status fr_map_set(fr_map *map, uint64_t key, uint32_t value)
     return fr_index_add(&map->index, fr_hash_pair(key, 0), (uint32_t)map->entries.count - 1);
 }
 
+void fr_map_clear(fr_map *map)
+{
+    if (map->index.count > 0)
+        memset(map->index.slots, 0, ((size_t)map->index.mask + 1) * sizeof *map->index.slots);
+    map->entries.count = map->index.count = 0;
+}
+
 void fr_map_free(fr_map *map)
 {
     fr_free(map->entries.at);
