@@ -65,19 +65,10 @@ static bool is_perf_report(fr_str head)
            (has_line_starting(head, "# Overhead ", 200) || has_line_starting(head, "# Children ", 200));
 }
 
-/* Most of bcc's tools end a stack with "    -                comm (pid)". stackcount is known by its banner.
- */
-static bool is_bcc(fr_str head)
+static bool is_bcc_wakeups(fr_str head)
 {
-    if (has_line_starting(head, "Tracing ", 3) && fr_str_has(fr_str_take(head, 300), " functions for \"") &&
-        !fr_has_char(head, ';'))
-        return true;
-    for (size_t lines = 0; lines < 400 && head.size > 0; lines++) {
-        fr_str line = fr_str_trim_end(fr_str_next_line(&head));
-        if (fr_str_starts(line, "    -                ") && fr_str_ends(line, ")"))
-            return true;
-    }
-    return false;
+    return has_line_starting(head, "    waker:           ", 400) &&
+           has_line_starting(head, "    target:          ", 800);
 }
 
 static size_t count_of(fr_str line, char c)
@@ -215,8 +206,8 @@ static const foreign_format formats[] = {
      VIA_SPEEDSCOPE " for an estimate; or record with \"perf record -g\"", .test = is_callgrind},
     {"the output of \"perf report\"", "give perf.data itself, or the output of \"perf script\"",
      .test = is_perf_report},
-    {"the default output of a bcc tool", "run the tool again with -f, which folds its stacks",
-     .test = is_bcc},
+    {"the default output of bcc's offwaketime or wakeuptime",
+     "run the tool again with -f, which folds its stacks", .test = is_bcc_wakeups},
     {"the output of \"perf stat\", which has totals but no stacks", "record with \"perf record -g\"",
      .test = is_perf_stat},
     {"a trace from ftrace", "record the same events with \"perf record -g -e EVENT\"", .test = is_ftrace},

@@ -54,10 +54,10 @@ fr_status fr_aggregation_add_key(fr_aggregation *map, fr_str text)
 static fr_status add_record(fr_aggregation *map, const fr_metric_text *metric, fr_decimal total)
 {
     fr_reader *reader = map->reader;
-    /* The total may be a count() or a sum(), so the number of samples is not known. */
-    fr_sample sample = {.value = total, .time_ns = FR_NO_TIME};
+    fr_sample sample = {
+        .count = map->totals_are_counts ? total.digits : 0, .value = total, .time_ns = FR_NO_TIME};
     FR_TRY(fr_profile_add_metric(reader->profile, &sample.metric, metric));
-    FR_TRY(fr_profile_add_thread(reader->profile, &sample.thread, reader->run, FR_NO_ID, FR_NO_ID,
+    FR_TRY(fr_profile_add_thread(reader->profile, &sample.thread, reader->run, map->pid, map->tid,
                                  map->process));
     FR_TRY(fr_profile_add_path(reader->profile, &sample.node, map->keys.at, map->keys.count));
     for (size_t i = map->stack.count; i-- > 0;) {
@@ -85,6 +85,7 @@ void fr_aggregation_drop(fr_aggregation *map)
 {
     map->keys.count = map->stack.count = 0;
     map->process = (fr_str){0};
+    map->pid = map->tid = FR_NO_ID;
 }
 
 void fr_aggregation_free(fr_aggregation *map)

@@ -1,5 +1,5 @@
-/* What DTrace's and bpftrace's printed maps share: a record is some keys, frames a line each from the leaf
- * down, and a total. Each distinct line is parsed once. */
+/* What the printed maps of DTrace, bpftrace and bcc share: a record is some keys, frames a line each from the
+ * leaf down, and a total. Each distinct line is parsed once. */
 #pragma once
 
 #include "read/reader.h"
@@ -12,7 +12,6 @@ typedef struct {
     bool in_kernel;
 } fr_stack_line;
 
-/* Zeroed, with `reader` and `parse` set, it is ready. */
 typedef struct {
     fr_reader *reader;
     fr_frame_parser_fn *parse;
@@ -23,7 +22,14 @@ typedef struct {
     fr_u32s keys;                /* of the open record: frames */
     FR_VEC(fr_stack_line) stack; /* of the open record, leaf first */
     fr_str process;              /* of the open record: its first key that is no number */
+    int64_t pid, tid;            /* of the open record */
+    bool totals_are_counts;      /* otherwise they may be sums, and the number of samples is not known */
 } fr_aggregation;
+
+static inline fr_aggregation fr_aggregation_of(fr_reader *reader, fr_frame_parser_fn *parse)
+{
+    return (fr_aggregation){reader, parse, .pid = FR_NO_ID, .tid = FR_NO_ID};
+}
 
 fr_status fr_aggregation_add_frame(fr_aggregation *map, fr_str line);
 /* A plain part of the key, such as a process name. These become the outermost frames. */

@@ -224,7 +224,7 @@ static fr_status read_lines(bpftrace_reader *bpf)
 
 static fr_status read_bpftrace(fr_reader *reader)
 {
-    bpftrace_reader bpf = {.map = {reader, parse_frame}};
+    bpftrace_reader bpf = {fr_aggregation_of(reader, parse_frame)};
     fr_status status = read_lines(&bpf);
     fr_aggregation_free(&bpf.map);
     fr_strings_free(&bpf.names);

@@ -179,7 +179,7 @@ static fr_status read_lines(dtrace_reader *dtrace)
 
 static fr_status read_dtrace(fr_reader *reader)
 {
-    dtrace_reader dtrace = {.map = {reader, parse_frame}};
+    dtrace_reader dtrace = {fr_aggregation_of(reader, parse_frame)};
     fr_status status = read_lines(&dtrace);
     fr_aggregation_free(&dtrace.map);
     fr_buffer_free(&dtrace.held);

@@ -1,6 +1,6 @@
-"""The maps that DTrace and bpftrace print."""
+"""The maps that DTrace, bpftrace and bcc print."""
 
-from support import DATA, CommandTest, function, parse_folded, totals
+from support import DATA, ROOT, CommandTest, function, parse_folded, totals
 
 DTRACE = (DATA / "dtrace" / "keys.txt").read_text()
 DTRACE_STACKS = {
@@ -81,3 +81,46 @@ class BpftraceTest(CommandTest):
                 self.assertEqual(totals(report), {"samples": 2})
                 (message,) = messages(report)
                 self.assertIn(cause, message)
+
+
+class BccTest(CommandTest):
+    SEEDS = ROOT / "tests" / "fuzz" / "seeds" / "bcc"
+    OFF_CPU = ("Tracing off-CPU time (us) of all threads by user + kernel stack for 5 secs.\n\n"
+               "    schedule\n    do_syscall_64\n    poll\n    -                sshd (7)\n        1500\n\n")
+
+    def kernel(self, report):
+        return {row["name"] for row in report["functions"] if row["kind"] == "kernel"}
+
+    def test_profile(self):
+        capture = self.SEEDS / "profile.txt"
+        self.assertEqual(parse_folded(self.text("collapse", capture)),
+                         {"kiln_2;Kiln::load;read;ksys_read;ext4_file_read_iter;copy_page": 3,
+                          "dd;main;[dd];[Missed Kernel Stack]": 40})
+        report = self.json(capture)
+        self.assertEqual((report["captures"][0]["format"], report["warnings"], report["metrics"][0]["samples"]), ("bcc", [], 43))
+        self.assertEqual(self.kernel(report), {"copy_page", "ext4_file_read_iter", "ksys_read"})
+        self.assertEqual(function(report, "read")["module"], "libc.so.6")
+        self.assertEqual(totals(self.json(capture, "--process", "4200")), {"samples": 40})
+
+    def test_offcputime_is_in_microseconds(self):
+        report = self.json(stdin=self.OFF_CPU)
+        self.assertEqual([(m["name"], m["unit"], m["total"]) for m in report["metrics"]], [("offcpu-time", "microseconds", 1500)])
+        self.assertEqual(self.kernel(report), {"schedule", "do_syscall_64"})
+
+    def test_stackcount(self):
+        capture = self.SEEDS / "stackcount.txt"
+        self.assertEqual(parse_folded(self.text("collapse", capture)), {"curl;send;tcp_sendmsg;ip_output": 3, "ip_output": 12})
+        report = self.json(capture)
+        self.assertEqual((totals(report), self.kernel(report)), ({"calls": 15}, {"ip_output", "tcp_sendmsg"}))
+
+    def test_what_is_lost_warns(self):
+        for tail, warning in [("    schedule\n", "cut short"), ("    schedule\n\n", "no count"),
+                              ("WARNING: 3 stack traces lost and could not be displayed.\n", "lost some stacks")]:
+            with self.subTest(warning):
+                report = self.json(stdin=self.OFF_CPU + tail)
+                self.assertEqual(totals(report), {"offcpu-time": 1500})
+                self.assertIn(warning, messages(report)[0])
+
+    def test_a_banner_above_folded_stacks_is_a_log_line(self):
+        report = self.json(stdin='Tracing 1 functions for "f"... Hit Ctrl-C to end.\ndd;main;f 3\n')
+        self.assertEqual(report["captures"][0]["format"], "folded")
