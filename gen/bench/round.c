@@ -197,7 +197,7 @@ static fr_status try_round(fr_session *s, attempt *a, bool together)
     size_t runs_before = s->runs.count;
     uint32_t round = fr_session_rounds(s) + 1;
     FR_TRY(prepare(s, a, 0, round) ?: prepare(s, a, 1, round));
-    fr_vary_code_pages(&s->host, s->warm_ups);
+    FR_TRY(fr_vary_code_pages(&s->host, s->warm_ups));
     if (together)
         FR_TRY(fr_process_run(&s->host, a->processes, 2, fr_core_numbered((round - 1) / 2)));
     for (a->culprit = 0; a->culprit < 2; a->culprit++) {

@@ -8,7 +8,23 @@
 #include <sys/statfs.h>
 #include <unistd.h>
 
-enum { PAGE_BYTES = 4096, PIECE_BYTES = 64 << 10, TMPFS_TYPE = 0x01021994 };
+enum { PAGE_BYTES = 4096, READ_BYTES = 64 << 10, TMPFS_TYPE = 0x01021994 };
+/* Each is a request to the disk, and a cloud's disk may serve only a few thousand a second. */
+enum { MOST_PIECES = 512 };
+
+typedef struct {
+    const char *path, *copy_path;
+    struct stat about;
+    int fd, copy; /* or -1 */
+    off_t copied;
+} code_file;
+
+typedef FR_VEC(code_file) code_files;
+
+typedef struct {
+    code_file *file;
+    off_t offset, size;
+} piece;
 
 uint32_t fr_draw(uint32_t limit)
 {
@@ -33,63 +49,90 @@ static bool uses(const fr_watch *watch, fr_str path)
 }
 
 /* A file system in memory has no disk to drop pages to, so there a file of our own checkouts is copied. */
-static void replace_with_copy(fr_host *host, int fd, const char *path)
-{
-    struct stat about;
-    const char *copy_path = fr_host_text(host, "%s/copy", host->scratch);
-    int copy = fstat(fd, &about) == 0 ? open(copy_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600) : -1;
-    if (copy < 0)
-        return;
-    bool is_whole = sendfile(copy, fd, NULL, (size_t)about.st_size) == about.st_size &&
-                    fchmod(copy, about.st_mode) == 0 &&
-                    futimens(copy, (struct timespec[]){about.st_atim, about.st_mtim}) == 0;
-    if (close(copy) != 0 || !is_whole || rename(copy_path, path) != 0)
-        (void)unlink(copy_path);
-}
-
-/* The kernel drops only pages that are on the disk. */
-static void drop(fr_host *host, int fd, const char *path)
+static void free_pages(fr_host *host, code_file *file, size_t number)
 {
     struct statfs system;
-    if (fstatfs(fd, &system) == 0 && system.f_type == TMPFS_TYPE &&
-        fr_str_starts(fr_str_of(path), host->scratch))
-        replace_with_copy(host, fd, path);
-    (void)fdatasync(fd);
-    (void)posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
-}
-
-/* So that the run does not wait for the disk. */
-static void reload(int fd)
-{
-    char piece[PIECE_BYTES];
-    while (read(fd, piece, sizeof piece) > 0)
-        continue;
-}
-
-static void for_own_files(fr_host *host, const fr_watch warm_ups[2], uint32_t side, bool dropping)
-{
-    for (size_t i = 0; i < warm_ups[side].code_files.list.count; i++) {
-        fr_str path = warm_ups[side].code_files.list.at[i];
-        struct stat about;
-        int fd = uses(&warm_ups[!side], path) || stat(path.at, &about) != 0 || !S_ISREG(about.st_mode)
-                     ? -1
-                     : open(path.at, O_RDONLY | O_CLOEXEC);
-        if (fd < 0)
-            continue;
-        if (dropping)
-            drop(host, fd, path.at);
-        else
-            reload(fd);
-        (void)close(fd);
+    if (fstatfs(file->fd, &system) == 0 && system.f_type == TMPFS_TYPE &&
+        fr_str_starts(fr_str_of(file->path), host->scratch)) {
+        file->copy_path = fr_host_text(host, "%s/copy%zu", host->scratch, number);
+        file->copy = open(file->copy_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     }
+    /* The kernel drops only pages that are on the disk. */
+    (void)fdatasync(file->fd);
+    (void)posix_fadvise(file->fd, 0, 0, POSIX_FADV_DONTNEED);
 }
 
-/* Pages that were just freed are handed out first, so both sides' are freed before either is read. */
-void fr_vary_code_pages(fr_host *host, const fr_watch warm_ups[2])
+static fr_status open_own_files(code_files *out, fr_host *host, const fr_watch *own, const fr_watch *other)
 {
-    uint32_t first = fr_draw(2);
-    for_own_files(host, warm_ups, first, true);
-    for_own_files(host, warm_ups, !first, true);
-    for_own_files(host, warm_ups, first, false);
-    for_own_files(host, warm_ups, !first, false);
+    for (size_t i = 0; i < own->code_files.list.count; i++) {
+        code_file file = {own->code_files.list.at[i].at, .fd = -1, .copy = -1};
+        if (uses(other, fr_str_of(file.path)) || stat(file.path, &file.about) != 0 ||
+            !S_ISREG(file.about.st_mode))
+            continue;
+        FR_TRY(FR_PUSH(*out, file));
+        out->at[out->count - 1].fd = open(file.path, O_RDONLY | O_CLOEXEC);
+        free_pages(host, &out->at[out->count - 1], out->count);
+    }
+    return FR_OK;
+}
+
+static void load(piece part)
+{
+    code_file *file = part.file;
+    if (file->copy < 0)
+        (void)posix_fadvise(file->fd, part.offset, part.size, POSIX_FADV_WILLNEED);
+    else if (lseek(file->copy, part.offset, SEEK_SET) == part.offset &&
+             sendfile(file->copy, file->fd, &part.offset, (size_t)part.size) == part.size)
+        file->copied += part.size;
+}
+
+/* The kernel hands out the pages that were just freed, so a file that is read from start to end gets much the
+ * same ones every time. */
+static fr_status load_in_random_order(const code_files *files)
+{
+    FR_VEC(piece) pieces = {0};
+    off_t total = 0;
+    for (size_t i = 0; i < files->count; i++)
+        total += files->at[i].about.st_size;
+    off_t size = (total / PAGE_BYTES / MOST_PIECES + 1) * PAGE_BYTES;
+    fr_status status = FR_OK;
+    for (size_t i = 0; i < files->count; i++) {
+        code_file *file = &files->at[i];
+        for (off_t offset = 0; offset < file->about.st_size && status == FR_OK; offset += size)
+            status = FR_PUSH(pieces, (piece){file, offset, FR_MIN(size, file->about.st_size - offset)});
+    }
+    while (pieces.count > 0) {
+        piece *drawn = &pieces.at[fr_draw((uint32_t)pieces.count)];
+        load(*drawn);
+        *drawn = pieces.at[--pieces.count];
+    }
+    fr_free(pieces.at);
+    return status;
+}
+
+/* Reads it, so that the run does not wait for the disk. */
+static void finish(const code_file *file)
+{
+    char bytes[READ_BYTES];
+    while (read(file->fd, bytes, sizeof bytes) > 0)
+        continue;
+    (void)close(file->fd);
+    if (file->copy < 0)
+        return;
+    bool is_whole = file->copied == file->about.st_size && fchmod(file->copy, file->about.st_mode) == 0 &&
+                    futimens(file->copy, (struct timespec[]){file->about.st_atim, file->about.st_mtim}) == 0;
+    if (close(file->copy) != 0 || !is_whole || rename(file->copy_path, file->path) != 0)
+        (void)unlink(file->copy_path);
+}
+
+fr_status fr_vary_code_pages(fr_host *host, const fr_watch warm_ups[2])
+{
+    code_files files = {0};
+    fr_status status = open_own_files(&files, host, &warm_ups[0], &warm_ups[1])
+                           ?: open_own_files(&files, host, &warm_ups[1], &warm_ups[0])
+                           ?: load_in_random_order(&files);
+    for (size_t i = 0; i < files.count; i++)
+        finish(&files.at[i]);
+    fr_free(files.at);
+    return status;
 }

@@ -10,4 +10,4 @@ uint32_t fr_draw(uint32_t limit);
 /* Gives the process an environment of some other size. */
 void fr_vary_environment(fr_host *host, fr_process *process);
 /* Moves the code files that only one side uses to other pages of memory. `warm_ups` is by side. */
-void fr_vary_code_pages(fr_host *host, const fr_watch warm_ups[2]);
+fr_status fr_vary_code_pages(fr_host *host, const fr_watch warm_ups[2]);

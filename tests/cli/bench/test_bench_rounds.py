@@ -1,5 +1,6 @@
 """Rounds, failures and signals, with no profiler."""
 
+import itertools
 import signal
 import socket
 import sys
@@ -20,6 +21,21 @@ except OSError:
 pinned = os.environ["CORES"] != str(len(os.sched_getaffinity(0)))
 for _ in range(6000 if pinned else 0 if os.environ["CORES"] != "1" else 50):
     time.sleep(0 if os.path.getsize(os.environ["NOTES"]) else 0.01)
+"""
+
+# Notes the physical pages of a table in its own file. The kernel shows them to an administrator alone.
+NOTE_PAGES = """#include <stdio.h>
+#include <stdlib.h>
+static const volatile char table[64][4096] __attribute__((section(".text.table"))) = {{1}};
+int main(void) {
+    FILE *pages = fopen("/proc/self/pagemap", "r"), *notes = fopen(getenv("NOTES"), "a");
+    setbuf(pages, NULL);
+    for (unsigned long i = 0, entry; i < 64; i++) {
+        fseek(pages, (unsigned long)table[i] / 4096 * 8 + (table[i][1] & 0), SEEK_SET);
+        fprintf(notes, "%lu ", fread(&entry, 8, 1, pages) ? entry << 9 >> 9 : 0);
+    }
+    fputs("\\n", notes);
+}
 """
 
 
@@ -68,6 +84,19 @@ class RoundsTest(BenchTest):
         self.assertEqual(self.noted(), ["clash"])
         self.assertIn("worked alone, so they took turns", str(self.diff["warnings"]))
         self.assertNotIn("pinned", self.output.read_text())
+
+    def test_no_two_runs_have_their_code_in_the_same_pages(self):
+        self.sides("main.c", NOTE_PAGES)
+        self.shell("git init -q && git add . && git commit -qm Start", cwd=self.dir / "head")
+        for temporary in (self.temporary, "/dev/shm"):
+            self.notes.write_text("")
+            self.bench(*QUICK, "--profiler", "none", "--build", "cc main.c", "HEAD", "HEAD", "--", "./a.out",
+                       cwd=self.dir / "head", env={"TMPDIR": str(temporary)})
+            runs = [line.split() for line in self.noted()]
+            if set(runs[0]) == {"0"}:
+                self.skipTest("the kernel hides physical addresses")
+            for one, other in itertools.combinations(runs, 2):
+                self.assertLess(sum(a == b for a, b in zip(one, other)), 16)
 
     def test_peak_memory_is_the_command_s_own(self):
         self.sides("size", "1M", "60M")
