@@ -142,7 +142,7 @@ int main(int count, char **words)
 {
     if (count > 1 && strcmp(words[1], FR_METER_WORD) == 0)
         fr_meter_main(words + 2);
-    invocation s = {.error = {"out of memory"}};
+    invocation s = {.error = {"out of memory; give it more, or raise --max-memory"}};
     int code = EXIT_UNUSABLE;
     fr_status status = run(&s, count, words);
     if (status == FR_OK)

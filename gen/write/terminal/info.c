@@ -95,7 +95,7 @@ static fr_status write_processes(fr_buffer *out, const fr_report *report, fr_map
     FR_TRY(FR_ARENA_NEW(arena, processes, profile->threads.count));
     FR_TRY(group_threads(processes, seen, arena, report));
     size_t count = seen->entries.count;
-    const fr_thread *first = processes[0].first;
+    const fr_thread *first = profile->threads.at;
     if (count == 0 || (count == 1 && first->name == 0 && first->pid == FR_NO_ID && first->tid == FR_NO_ID))
         return FR_OK;
     FR_TRY(fr_sort_order(&order, arena, count, by_value, processes));

@@ -38,6 +38,8 @@ static void add_messages(fr_buffer *out, const fr_profile *profile)
         fr_buffer_text(out, message->level == FR_WARNING ? "<p class=\"message warning\"><b>Warning:</b> "
                                                          : "<p class=\"message\"><b>Filter:</b> ");
         fr_escape_xml(out, fr_profile_string(profile, message->file));
+        if (message->line > 0)
+            fr_buffer_printf(out, ":%llu", (unsigned long long)message->line);
         fr_buffer_text(out, message->file ? ": " : "");
         fr_escape_xml(out, fr_profile_string(profile, message->text));
         fr_buffer_text(out, "</p>\n");

@@ -33,6 +33,8 @@ class Arguments(CommandTest):
             (["a", "--budget", "5s"], "--budget belongs to `flamereport bench`"),
             (["--history", "a"], "--history took every capture"),
             (["a", "--title"], "expected TEXT"),
+            (["a", "--width", "49"], "from 50 to 1000000"),
+            (["a", "--max-memory", "1k"], "raise --max-memory"),
             (["a", "--format", "png"], "html svg md"),
             (["a", "--metric", "cycles"], "use one of: samples"),
             (["a", "-o", "x.png"], "--format"),
@@ -99,6 +101,26 @@ class Outputs(CommandTest):
         self.write("a", " #run;work 30\nmain 10\n")
         self.run_program("diff", "a", "a", "-o", "both.folded")
         self.assertEqual(self.json("diff", "both.folded")["head"]["total"], 40)
+
+    def test_a_trend_shows_a_warning_with_its_line_and_lists_its_filters(self):
+        self.write("a", TEXT + "no count\n" + TEXT)
+        self.write("b", TEXT)
+        for form, warning in ("html", "a:3: "), ("md", "`a`, line 3: "), ("text", "a:3: "):
+            with self.subTest(form):
+                text = self.text("trend", "a", "b", "--hide", "run", "--format", form)
+                self.assertIn(warning, text)
+                self.assertIn("--hide run", text)
+
+    def test_a_pipe_and_standard_output_by_name_are_written_directly(self):
+        os.mkfifo(self.dir / "pipe")
+        reader = os.open(self.dir / "pipe", os.O_RDONLY | os.O_NONBLOCK)
+        self.addCleanup(os.close, reader)
+        log = self.write("log", "earlier\n")
+        with log.open("a") as appended:
+            subprocess.run([PROGRAM, "--format", "folded", "-o", "pipe", "-o", "/dev/stdout", "-o", "/dev/fd/1"], cwd=self.dir,
+                           input=TEXT.encode(), stdout=appended, stderr=subprocess.DEVNULL, env=ENVIRONMENT, check=True)
+        self.assertEqual(os.read(reader, 4096).decode(), TEXT)
+        self.assertEqual(log.read_text(), "earlier\n" + 2 * TEXT)
 
     def test_links_and_permissions_survive(self):
         target = self.write("real.folded", "old")
