@@ -122,6 +122,13 @@ fr_status fr_jfr_read_metadata(fr_jfr_chunk *chunk, fr_jfr_cursor fields)
 {
     for (int i = 0; i < 3; i++)
         fr_jfr_varint(&fields);
+    fr_str declaration = {fields.at, (size_t)(fields.end - fields.at)};
+    if (declaration.size > 0 && fr_str_equal(declaration, chunk->declaration)) {
+        for (size_t i = 0; i < chunk->types.count; i++)
+            fr_map_clear(&chunk->types.at[i].constants);
+        return FR_OK;
+    }
+    fr_jfr_chunk_free(chunk);
     chunk->string_type = FR_NONE;
     string_table strings = {0};
     fr_status status = read_strings(chunk, &fields, &strings) ?: read_elements(chunk, &fields, &strings);
@@ -131,7 +138,7 @@ fr_status fr_jfr_read_metadata(fr_jfr_chunk *chunk, fr_jfr_cursor fields)
         chunk->fields.at[i].type = fr_map_get(&chunk->type_of_id, chunk->fields.at[i].type_id);
     for (size_t i = 0; i < chunk->types.count; i++)
         chunk->types.at[i].is_all_varints = is_all_varints(chunk, &chunk->types.at[i]);
-    return FR_OK;
+    return fr_arena_copy(&chunk->arena, &chunk->declaration, declaration);
 }
 
 /* fields = time duration previous flags count (type count (key value)*)* */
@@ -163,4 +170,5 @@ void fr_jfr_chunk_free(fr_jfr_chunk *chunk)
     fr_free(chunk->fields.at);
     fr_map_free(&chunk->type_of_id);
     fr_arena_free(&chunk->arena);
+    *chunk = (fr_jfr_chunk){chunk->bytes};
 }

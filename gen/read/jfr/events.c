@@ -1,4 +1,5 @@
-/* Fields are found by name, since their order differs between the JDK's releases and async-profiler's. */
+/* Fields are found by name, since their order differs between the JDK's releases, async-profiler's and
+ * Datadog's. */
 #include "read/jfr/events.h"
 
 #include "base/text/text.h"
@@ -23,9 +24,10 @@ static const struct {
 
 typedef enum {
     ONE,         /* it has no weight */
+    SCALED,      /* AS_GIVEN, times the float "weight": how many such the sample stands for */
     AS_GIVEN,    /* its weight is in the metric's unit */
     TICKS,       /* its weight is a span of the chunk's clock */
-    WALL_BATCH,  /* its weight is a number of samples that were alike */
+    BATCH,       /* its weight is a number of samples that were alike */
     TLAB,        /* AS_GIVEN, but the same allocations may also be there as jdk.ObjectAllocationSample */
     SETTING,     /* no sample */
     INFORMATION, /* likewise */
@@ -42,7 +44,7 @@ static const event_kind kinds[] = {
     {"jdk.ExecutionSample", SAMPLES, ONE},
     {"jdk.NativeMethodSample", NATIVE, ONE},
     {"jdk.CPUTimeSample", CPU, AS_GIVEN, "samplingPeriod"},
-    {"profiler.WallClockSample", WALL, WALL_BATCH, "samples"},
+    {"profiler.WallClockSample", WALL, BATCH, "samples"},
     {"jdk.ObjectAllocationSample", ALLOCATED, AS_GIVEN, "weight", "objectClass"},
     {"jdk.ObjectAllocationInNewTLAB", ALLOCATED, TLAB, "tlabSize", "objectClass"},
     {"jdk.ObjectAllocationOutsideTLAB", ALLOCATED, TLAB, "allocationSize", "objectClass"},
@@ -52,6 +54,10 @@ static const event_kind kinds[] = {
     {"profiler.NativeLock", LOCK, TICKS, "duration"},
     {"jdk.ThreadPark", WAITING, TICKS, "duration", "parkedClass"},
     {"jdk.JavaMonitorWait", WAITING, TICKS, "duration", "monitorClass"},
+    {"datadog.ExecutionSample", SAMPLES, BATCH, "weight"},
+    {"datadog.MethodSample", WALL, BATCH, "weight"},
+    {"datadog.ObjectSample", ALLOCATED, SCALED, "size", "objectClass"},
+    {"datadog.NativeMemoryAllocation", MALLOC, SCALED, "size"},
     {"jdk.ActiveSetting", .weighing = SETTING},
     {"jdk.JVMInformation", .weighing = INFORMATION},
 };
@@ -59,30 +65,34 @@ static const event_kind kinds[] = {
 /* Where one type of event has what. */
 typedef struct {
     const event_kind *kind; /* NULL for a type that we pass over */
-    uint32_t time, thread, stack, state, weight, class;
+    uint32_t time, thread, stack, state, weight, class, scale;
 } layout;
+
+typedef struct {
+    uint32_t type, offset, size; /* of its fields */
+} listed_event;
 
 typedef struct {
     fr_jfr_stacks *stacks;
     const fr_jfr_chunk *chunk;
     fr_jfr_clock clock;
+    fr_jfr_settings *settings;
     layout *layouts; /* by type */
+    FR_VEC(listed_event) samples;
     uint32_t metric_ids[METRIC_COUNT];
     uint64_t lost;
     fr_buffer text;
     fr_map is_cpu_state; /* by a thread state's key */
 
-    bool has_allocation_samples;
-    /* From async-profiler's settings. */
-    fr_measure_kind sample_measure; /* of its event */
-    bool also_wall;
-    uint64_t interval_ns, wall_interval_ns;
+    bool has_allocation_samples, has_settings;
 } event_reader;
 
 static layout layout_of(const fr_jfr_chunk *chunk, const fr_jfr_type *type)
 {
+    fr_str name = type->name;
+    fr_str_cut_prefix(&name, "com.oracle."); /* JDK 9 and 10 */
     for (const event_kind *kind = kinds; kind < kinds + FR_LENGTH(kinds); kind++) {
-        if (!fr_str_is(type->name, kind->name))
+        if (!fr_str_is(name, kind->name))
             continue;
         uint32_t sampled = fr_jfr_find_field(chunk, type, "sampledThread");
         return (layout){kind,
@@ -91,7 +101,8 @@ static layout layout_of(const fr_jfr_chunk *chunk, const fr_jfr_type *type)
                         fr_jfr_find_field(chunk, type, "stackTrace"),
                         fr_jfr_find_field(chunk, type, "state"),
                         fr_jfr_find_field(chunk, type, kind->weight),
-                        fr_jfr_find_field(chunk, type, kind->class)};
+                        fr_jfr_find_field(chunk, type, kind->class),
+                        fr_jfr_find_field(chunk, type, "weight")};
     }
     return (layout){0};
 }
@@ -103,28 +114,44 @@ static fr_str text_of(event_reader *r, const fr_jfr_record *event, uint32_t fiel
     return fr_buffer_str(&r->text);
 }
 
+/* A setting belongs to a type of event. */
+static bool is_about_wall(const event_reader *r, const fr_jfr_record *setting)
+{
+    uint64_t id = fr_jfr_number(setting, fr_jfr_find_field(r->chunk, setting->type, "id"));
+    uint32_t type = fr_map_get(&r->chunk->type_of_id, id);
+    return type != FR_NONE && r->layouts[type].kind && r->layouts[type].kind->metric == WALL;
+}
+
 static void read_setting(event_reader *r, const fr_jfr_record *event)
 {
     static const char *const timers[] = {"", "cpu", "cpu-clock", "itimer", "ctimer", "cycles"};
+    fr_jfr_settings *settings = r->settings;
+    if (!r->has_settings)
+        *settings = FR_JFR_USUAL_SETTINGS;
+    r->has_settings = true;
     fr_str name = text_of(r, event, fr_jfr_find_field(r->chunk, event->type, "name"));
     bool is_event = fr_str_is(name, "event");
-    uint64_t *interval = fr_str_is(name, "wall")       ? &r->wall_interval_ns
-                         : fr_str_is(name, "interval") ? &r->interval_ns
-                                                       : NULL;
+    bool is_wall = fr_str_is(name, "wall");
+    if (!is_event && !is_wall && !fr_str_is(name, "interval"))
+        return;
     fr_str value = text_of(r, event, fr_jfr_find_field(r->chunk, event->type, "value"));
     if (is_event)
-        r->sample_measure = fr_str_is_any(value, timers, FR_LENGTH(timers)) ? FR_MEASURES_PROCESSOR
-                            : fr_str_is(value, "wall")                      ? FR_MEASURES_WALL
-                                                                            : FR_MEASURES_EVENTS;
-    if (interval && fr_parse_u64(interval, value))
-        r->also_wall |= interval == &r->wall_interval_ns;
+        settings->sample_measure = fr_str_is_any(value, timers, FR_LENGTH(timers)) ? FR_MEASURES_PROCESSOR
+                                   : fr_str_is(value, "wall")                      ? FR_MEASURES_WALL
+                                                                                   : FR_MEASURES_EVENTS;
+    else if (fr_parse_u64(is_wall || is_about_wall(r, event) ? &settings->wall_interval_ns
+                                                             : &settings->interval_ns,
+                          value))
+        settings->also_wall |= is_wall;
 }
 
-static fr_status note_context(event_reader *r, const layout *l, uint32_t type, fr_jfr_cursor fields)
+static fr_status note_event(event_reader *r, uint32_t type, fr_jfr_cursor fields)
 {
-    r->has_allocation_samples |= l->kind->metric == ALLOCATED && l->kind->weighing == AS_GIVEN;
+    const layout *l = &r->layouts[type];
+    r->has_allocation_samples |= l->kind->metric == ALLOCATED && l->kind->weighing != TLAB;
     if (l->kind->weighing != SETTING && l->kind->weighing != INFORMATION)
-        return FR_OK;
+        return FR_PUSH(r->samples, (listed_event){type, (uint32_t)(fields.at - r->chunk->bytes.at),
+                                                  (uint32_t)(fields.end - fields.at)});
     fr_jfr_record event;
     fr_jfr_decode(&event, r->chunk, type, &fields);
     int64_t pid = (int64_t)fr_jfr_number(&event, fr_jfr_find_field(r->chunk, event.type, "pid"));
@@ -138,9 +165,9 @@ static fr_status note_context(event_reader *r, const layout *l, uint32_t type, f
 static fr_status add(event_reader *r, fr_sample sample, metric_name metric, uint64_t value)
 {
     if (r->metric_ids[metric] == FR_NONE) {
-        fr_metric_text text = {fr_str_of(metrics[metric].name), fr_str_of(metrics[metric].unit),
-                               .rank = metric,
-                               .measure = metric == SAMPLES ? r->sample_measure : metrics[metric].measure};
+        fr_metric_text text = {
+            fr_str_of(metrics[metric].name), fr_str_of(metrics[metric].unit), .rank = metric,
+            .measure = metric == SAMPLES ? r->settings->sample_measure : metrics[metric].measure};
         FR_TRY(fr_profile_add_metric(r->stacks->reader->profile, &r->metric_ids[metric], &text));
     }
     sample.metric = r->metric_ids[metric];
@@ -150,7 +177,8 @@ static fr_status add(event_reader *r, fr_sample sample, metric_name metric, uint
 
 static uint64_t wall_interval_ns(const event_reader *r)
 {
-    return (r->also_wall ? r->wall_interval_ns : r->interval_ns) ?: USUAL_WALL_INTERVAL_NS;
+    const fr_jfr_settings *settings = r->settings;
+    return settings->wall_interval_ns ?: (settings->also_wall ? 0 : settings->interval_ns) ?: USUAL_WALL_INTERVAL_NS;
 }
 
 /* Asked for both, async-profiler before 4.0 writes its two kinds of sample as one type. Those of the
@@ -166,8 +194,8 @@ static fr_status tell_cpu_from_wall(event_reader *r, fr_sample sample, const fr_
     }
     if (!is_cpu)
         return add(r, sample, WALL, wall_interval_ns(r));
-    return r->sample_measure == FR_MEASURES_PROCESSOR
-               ? add(r, sample, CPU, r->interval_ns ?: USUAL_CPU_INTERVAL_NS)
+    return r->settings->sample_measure == FR_MEASURES_PROCESSOR
+               ? add(r, sample, CPU, r->settings->interval_ns ?: USUAL_CPU_INTERVAL_NS)
                : FR_OK;
 }
 
@@ -183,7 +211,7 @@ static bool is_lock(const fr_profile *profile, uint32_t class_frame)
 /* No more than 2^62, so that adding two cannot overflow. */
 static uint64_t whole(double value)
 {
-    return value <= 0 ? 0 : value >= 0x1p62 ? (uint64_t)1 << 62 : (uint64_t)(value + 0.5);
+    return !(value > 0) ? 0 : value >= 0x1p62 ? (uint64_t)1 << 62 : (uint64_t)(value + 0.5);
 }
 
 static uint64_t time_of(const event_reader *r, uint64_t ticks)
@@ -195,8 +223,7 @@ static uint64_t time_of(const event_reader *r, uint64_t ticks)
 static fr_status add_event(event_reader *r, const layout *l, uint32_t type, fr_jfr_cursor fields)
 {
     const event_kind *kind = l->kind;
-    if (kind->weighing == SETTING || kind->weighing == INFORMATION ||
-        (kind->weighing == TLAB && r->has_allocation_samples))
+    if (kind->weighing == TLAB && r->has_allocation_samples)
         return FR_OK;
     fr_profile *profile = r->stacks->reader->profile;
     fr_jfr_record event;
@@ -217,39 +244,49 @@ static fr_status add_event(event_reader *r, const layout *l, uint32_t type, fr_j
 
     if (kind->weighing == TICKS)
         weight = whole((double)weight * r->clock.tick_ns);
-    if (kind->weighing == WALL_BATCH) {
-        sample.count = (uint32_t)weight;
-        weight = whole((double)sample.count * (double)wall_interval_ns(r));
-    }
-    if (kind->metric == SAMPLES && r->also_wall)
+    if (kind->weighing == SCALED)
+        weight = whole((double)weight * fr_jfr_float(r->chunk, &event, l->scale, 1));
+    if (kind->weighing == BATCH)
+        weight = sample.count = (uint32_t)weight;
+    if (kind->metric == WALL)
+        weight = whole((double)weight * (double)wall_interval_ns(r));
+    if (kind->metric == SAMPLES && r->settings->also_wall)
         FR_TRY(tell_cpu_from_wall(r, sample, &event, l->state));
     return add(r, sample, kind->metric == WAITING && is_lock(profile, class) ? LOCK : kind->metric, weight);
 }
 
-typedef fr_status event_fn(event_reader *r, const layout *l, uint32_t type, fr_jfr_cursor fields);
-
-static fr_status each_event(event_reader *r, event_fn *take)
+/* Settings may stand below the samples that they are about, so those are only listed at first. */
+static fr_status read_events(event_reader *r)
 {
     fr_jfr_cursor events = fr_jfr_at(r->chunk, FR_JFR_HEADER_BYTES);
     fr_jfr_cursor fields;
-    for (uint64_t id = 0; fr_jfr_next_event(&events, &id, &fields);) {
-        uint32_t type = id > FR_JFR_CHECKPOINT ? fr_map_get(&r->chunk->type_of_id, id) : FR_NONE;
+    uint32_t type = FR_NONE;
+    for (uint64_t id = 0, last_id = 0; fr_jfr_next_event(&events, &id, &fields); last_id = id) {
+        if (id != last_id)
+            type = id > FR_JFR_CHECKPOINT ? fr_map_get(&r->chunk->type_of_id, id) : FR_NONE;
         if (type != FR_NONE && r->layouts[type].kind)
-            FR_TRY(take(r, &r->layouts[type], type, fields));
+            FR_TRY(note_event(r, type, fields));
+    }
+    for (const listed_event *one = r->samples.at; r->samples.count > 0; one++, r->samples.count--) {
+        fields = fr_jfr_at(r->chunk, one->offset);
+        fields.end = fields.at + one->size;
+        FR_TRY(add_event(r, &r->layouts[one->type], one->type, fields));
     }
     return FR_OK;
 }
 
-fr_status fr_jfr_read_events(fr_jfr_stacks *stacks, fr_jfr_clock clock, uint64_t *lost)
+fr_status fr_jfr_read_events(fr_jfr_stacks *stacks, fr_jfr_clock clock, fr_jfr_settings *settings,
+                             uint64_t *lost)
 {
-    event_reader r = {stacks, stacks->chunk, clock, .sample_measure = FR_MEASURES_PROCESSOR};
+    event_reader r = {stacks, stacks->chunk, clock, settings};
     memset(r.metric_ids, 0xFF, sizeof r.metric_ids);
     FR_TRY(FR_NEW(r.layouts, r.chunk->types.count + 1));
     for (size_t i = 0; i < r.chunk->types.count; i++)
         r.layouts[i] = layout_of(r.chunk, &r.chunk->types.at[i]);
-    fr_status status = each_event(&r, note_context) ?: each_event(&r, add_event);
+    fr_status status = read_events(&r);
     *lost += r.lost;
     fr_free(r.layouts);
+    fr_free(r.samples.at);
     fr_buffer_free(&r.text);
     fr_map_free(&r.is_cpu_state);
     return status;

@@ -10,5 +10,16 @@ typedef struct {
     double tick_ns;
 } fr_jfr_clock;
 
-/* Adds to *lost the samples that are damaged, or whose stack the chunk lacks. */
-fr_status fr_jfr_read_events(fr_jfr_stacks *stacks, fr_jfr_clock clock, uint64_t *lost);
+/* What async-profiler was asked for. Only the first chunk of its recording says so. */
+typedef struct {
+    fr_measure_kind sample_measure; /* of its event */
+    bool also_wall;
+    uint64_t interval_ns, wall_interval_ns;
+} fr_jfr_settings;
+
+#define FR_JFR_USUAL_SETTINGS ((fr_jfr_settings){FR_MEASURES_PROCESSOR})
+
+/* A chunk that has settings replaces *settings. Adds to *lost the samples that are damaged, or whose stack
+ * the chunk lacks. */
+fr_status fr_jfr_read_events(fr_jfr_stacks *stacks, fr_jfr_clock clock, fr_jfr_settings *settings,
+                             uint64_t *lost);

@@ -1,7 +1,8 @@
-/* Java Flight Recorder files, as the JDK and async-profiler write them: chunks, of which one at a time is
- * held. chunk.h describes a chunk. */
+/* Java Flight Recorder files, as the JDK and async-profiler write them: chunks, which chunk.h describes. Two
+ * are held at a time, so that one can be indexed while the samples of the one before it are added. */
 #include "read/formats.h"
 
+#include "base/parallel.h"
 #include "read/jfr/events.h"
 
 #include <inttypes.h>
@@ -20,10 +21,21 @@ typedef struct {
 } chunk_header;
 
 typedef struct {
+    fr_jfr_chunk chunk;
+    chunk_header header;
+    size_t size; /* how much of it the file has; 0 when there is no chunk */
+    bool is_cut;
+    fr_status indexed;
+} held_chunk;
+
+typedef struct {
     fr_reader *reader;
-    uint64_t offset; /* of the chunk, in the file */
+    held_chunk current, next;
+    bool is_cut;
+    uint64_t offset; /* of the current chunk, in the file */
     uint64_t origin_ns, end_ns;
     uint64_t lost;
+    fr_jfr_settings settings;
     fr_jfr_frames frames;
     int64_t pid;
     bool saw_truncated;
@@ -51,17 +63,57 @@ static chunk_header parse_header(const char *at)
 }
 
 /* In growing steps, so that a size that lies costs no memory. */
-static fr_status peek_chunk(fr_reader *reader, fr_str *bytes, uint64_t size)
+static fr_status peek(fr_reader *reader, fr_str *bytes, size_t size)
 {
-    if (size > MAX_CHUNK_BYTES) {
-        reader->profile->limit = "a chunk of the recording is larger than 1 GiB";
-        return FR_OVER_LIMIT;
-    }
     for (size_t step = FIRST_PEEK_BYTES;; step *= 4) {
         FR_TRY(fr_source_peek(reader->source, bytes, FR_MIN(step, size)));
         if (bytes->size < step || bytes->size == size)
             return FR_OK;
     }
+}
+
+/* Leaves r->next.size at 0 if no chunk starts there. `head` is what follows the current one. */
+static fr_status read_header(jfr_reader *r, fr_str head)
+{
+    fr_reader *reader = r->reader;
+    if (head.size == 0 || r->is_cut)
+        return FR_OK;
+    if (r->current.size == 0 && !recognise(head))
+        return FR_READER_FAIL(reader, "it is no Flight Recorder file; leave out --from");
+    r->is_cut = !recognise(head) || head.size < FR_JFR_HEADER_BYTES;
+    if (r->is_cut)
+        return FR_OK;
+    if (head.at[5] != 1 && head.at[5] != 2)
+        return FR_READER_FAIL(reader,
+                              "the recording has format version %d.%d, and only 1 and 2 can be read; "
+                              "record with OpenJDK 8u262 or later",
+                              (uint8_t)head.at[5], (int)big_endian(head.at + 6, 2));
+    r->next.header = parse_header(head.at);
+    if (r->next.header.size > MAX_CHUNK_BYTES) {
+        reader->profile->limit = "a chunk of the recording is larger than 1 GiB";
+        return FR_OVER_LIMIT;
+    }
+    r->is_cut = r->next.header.size <= FR_JFR_HEADER_BYTES;
+    r->next.size = r->is_cut ? 0 : r->next.header.size;
+    return FR_OK;
+}
+
+/* Gives both chunks their bytes. The current one's may move. */
+static fr_status peek_chunks(jfr_reader *r)
+{
+    held_chunk *next = &r->next;
+    fr_str bytes;
+    next->size = 0;
+    FR_TRY(fr_source_peek(r->reader->source, &bytes, r->current.size + FR_JFR_HEADER_BYTES));
+    FR_TRY(read_header(r, fr_str_skip(bytes, r->current.size)));
+    FR_TRY(peek(r->reader, &bytes, r->current.size + next->size));
+    r->current.chunk.bytes.at = bytes.at;
+    next->chunk.bytes = fr_str_skip(bytes, r->current.size);
+    next->is_cut =
+        next->size > 0 && (next->chunk.bytes.size < next->size || next->header.checkpoint_offset == 0);
+    next->size = next->chunk.bytes.size;
+    r->is_cut |= next->is_cut;
+    return FR_OK;
 }
 
 /* The events are walked, and the header's offsets left alone, since those of a chunk that is cut short lead
@@ -103,10 +155,10 @@ static fr_jfr_clock note_times(jfr_reader *r, const chunk_header *header)
                           1e9 / (double)header->ticks_per_second};
 }
 
-static fr_status read_samples(jfr_reader *r, const fr_jfr_chunk *chunk, const chunk_header *header)
+static fr_status read_samples(jfr_reader *r)
 {
-    fr_jfr_stacks stacks = {r->reader, chunk, &r->frames, r->pid};
-    fr_status status = fr_jfr_read_events(&stacks, note_times(r, header), &r->lost);
+    fr_jfr_stacks stacks = {r->reader, &r->current.chunk, &r->frames, r->pid};
+    fr_status status = fr_jfr_read_events(&stacks, note_times(r, &r->current.header), &r->settings, &r->lost);
     r->pid = stacks.pid;
     r->saw_truncated |= stacks.saw_truncated;
     fr_jfr_stacks_free(&stacks);
@@ -114,51 +166,46 @@ static fr_status read_samples(jfr_reader *r, const fr_jfr_chunk *chunk, const ch
 }
 
 /* A chunk that cannot be read costs its own samples alone, unless it is the first and last. */
-static fr_status read_chunk(jfr_reader *r, const chunk_header *header, bool *is_cut)
+static fr_status use_current(jfr_reader *r)
 {
-    fr_reader *reader = r->reader;
-    fr_jfr_chunk chunk = {0};
-    FR_TRY(peek_chunk(reader, &chunk.bytes, header->size));
-    size_t size = chunk.bytes.size;
-    *is_cut = size < header->size || header->checkpoint_offset == 0;
-    fr_status status = header->ticks_per_second > 0 ? index_chunk(&chunk, *is_cut) : FR_BAD_INPUT;
-    if (status == FR_OK)
-        status = read_samples(r, &chunk, header);
-    else if (status == FR_BAD_INPUT && *is_cut)
-        status = r->offset > 0 ? FR_OK
-                               : FR_READER_FAIL(reader, "the recording is cut short before the names of its "
-                                                        "methods" COPY_AGAIN);
-    else if (status == FR_BAD_INPUT)
-        status =
-            fr_reader_warn(reader, "the chunk at byte %" PRIu64 " is damaged, and was left out", r->offset);
-    fr_jfr_chunk_free(&chunk);
-    fr_source_skip(reader->source, size);
-    r->offset += size;
-    return status;
+    if (r->current.indexed != FR_BAD_INPUT)
+        return r->current.indexed ?: read_samples(r);
+    if (!r->current.is_cut)
+        return fr_reader_warn(r->reader, "the chunk at byte %" PRIu64 " is damaged, and was left out",
+                              r->offset);
+    return r->offset > 0
+               ? FR_OK
+               : FR_READER_FAIL(r->reader,
+                                "the recording is cut short before the names of its methods" COPY_AGAIN);
+}
+
+static fr_status run_task(void *context, size_t task)
+{
+    jfr_reader *r = context;
+    held_chunk *next = &r->next;
+    if (task == 0)
+        return r->current.size > 0 ? use_current(r) : FR_OK;
+    if (next->size > 0)
+        next->indexed =
+            next->header.ticks_per_second > 0 ? index_chunk(&next->chunk, next->is_cut) : FR_BAD_INPUT;
+    return FR_OK;
 }
 
 static fr_status read_chunks(jfr_reader *r)
 {
     fr_reader *reader = r->reader;
-    for (bool is_cut = false; !is_cut;) {
-        fr_str head;
-        FR_TRY(fr_source_peek(reader->source, &head, FR_JFR_HEADER_BYTES));
-        if (head.size == 0)
-            return FR_OK;
-        if (r->offset == 0 && !recognise(head))
-            return FR_READER_FAIL(reader, "it is no Flight Recorder file; leave out --from");
-        if (!recognise(head) || head.size < FR_JFR_HEADER_BYTES)
-            break;
-        if (head.at[5] != 1 && head.at[5] != 2)
-            return FR_READER_FAIL(reader,
-                                  "the recording has format version %d.%d, and only 1 and 2 can be read; "
-                                  "record with OpenJDK 8u262 or later",
-                                  (uint8_t)head.at[5], (int)big_endian(head.at + 6, 2));
-        chunk_header header = parse_header(head.at);
-        if (header.size <= FR_JFR_HEADER_BYTES)
-            break;
-        FR_TRY(read_chunk(r, &header, &is_cut));
-    }
+    do {
+        FR_TRY(peek_chunks(r));
+        FR_TRY(fr_parallel_for(r->current.size > 0 && r->next.size > 0 ? reader->options->jobs : 1, 2,
+                               run_task, r));
+        fr_source_skip(reader->source, r->current.size);
+        r->offset += r->current.size;
+        held_chunk used = r->current;
+        r->current = r->next;
+        r->next = used;
+    } while (r->current.size > 0);
+    if (!r->is_cut)
+        return FR_OK;
     reader->stopped_early = true;
     return r->offset == 0
                ? FR_READER_FAIL(reader, "the recording is cut short at its start" COPY_AGAIN)
@@ -167,8 +214,10 @@ static fr_status read_chunks(jfr_reader *r)
 
 static fr_status read_jfr(fr_reader *reader)
 {
-    jfr_reader r = {reader, .pid = FR_NO_ID};
+    jfr_reader r = {reader, .settings = FR_JFR_USUAL_SETTINGS, .pid = FR_NO_ID};
     fr_status status = read_chunks(&r);
+    fr_jfr_chunk_free(&r.current.chunk);
+    fr_jfr_chunk_free(&r.next.chunk);
     fr_strings_free(&r.frames.spellings);
     fr_map_free(&r.frames.frame_of);
     FR_TRY(status);

@@ -3,9 +3,9 @@
 #include "base/text/text.h"
 
 /* A class file holds a line number in 16 bits. */
-enum { MAX_LINE = 0xFFFF, MISSING = FR_NONE - 1 };
+enum { MAX_LINE = 0xFFFF, MISSING = FR_NONE - 1, RECENT_FRAMES = 1 << 13 };
 
-static uint32_t field_of(const fr_jfr_stacks *s, const fr_jfr_record *record, const char *name)
+static inline uint32_t field_of(const fr_jfr_stacks *s, const fr_jfr_record *record, const char *name)
 {
     return fr_jfr_find_field(s->chunk, record->type, name);
 }
@@ -100,6 +100,7 @@ static fr_status spelling_of(fr_jfr_stacks *s, uint32_t *id, const fr_jfr_record
     return fr_map_set(&s->spelling_of, offset, *id);
 }
 
+/* A method that the chunk lacks, as the JDK's sometimes do, becomes a frame with no name. */
 static fr_status add_frame(fr_jfr_stacks *s, uint32_t *id, fr_str spelling, fr_frame_text frame)
 {
     fr_split parts = fr_str_split(fr_str_skip(spelling, 1), '\0');
@@ -115,9 +116,7 @@ static fr_status add_frame(fr_jfr_stacks *s, uint32_t *id, fr_str spelling, fr_f
     FR_TRY(s->name.status);
     frame.symbol = fr_buffer_str(&s->name);
     fr_str_cut_suffix(&frame.symbol, "_[k]");
-    *id = MISSING;
-    return parts.before.size + parts.after.size > 0 ? fr_profile_add_frame(s->reader->profile, id, &frame)
-                                                    : FR_OK;
+    return fr_profile_add_frame(s->reader->profile, id, &frame);
 }
 
 typedef struct {
@@ -139,15 +138,25 @@ static fr_status frame_of(fr_jfr_stacks *s, uint32_t *id, const fr_jfr_record *f
     return fr_map_set(&s->known->frame_of, key, *id);
 }
 
-/* Leaves the frames in s->path, innermost first, with MISSING last if one is. */
-static fr_status read_frames(fr_jfr_stacks *s, const fr_jfr_record *stack)
+static fr_status recall_frame(fr_jfr_stacks *s, uint32_t *id, const fr_jfr_record *frame, frame_fields fields)
+{
+    fr_jfr_recent key = {fr_jfr_number(frame, fields.method), fr_jfr_number(frame, fields.kind),
+                         (uint32_t)fr_jfr_number(frame, fields.line)};
+    fr_jfr_recent *slot = &s->recent[fr_hash_pair(key.method, key.kind << 32 | key.line) % RECENT_FRAMES];
+    if (slot->frame == 0 || slot->method != key.method || slot->kind != key.kind || slot->line != key.line) {
+        FR_TRY(frame_of(s, id, frame, fields));
+        *slot = key;
+        slot->frame = *id + 1;
+    }
+    *id = slot->frame - 1;
+    return FR_OK;
+}
+
+/* Leaves the frames in s->path, innermost first. */
+static fr_status read_frames(fr_jfr_stacks *s, const fr_jfr_record *stack, uint32_t list)
 {
     s->path.count = 0;
-    uint32_t list = field_of(s, stack, "frames");
-    const fr_jfr_field *field =
-        list == FR_NONE ? NULL : &s->chunk->fields.at[stack->type->first_field + list];
-    if (!field || !field->array || field->pooled || field->type == FR_NONE)
-        return FR_PUSH(s->path, MISSING);
+    const fr_jfr_field *field = &s->chunk->fields.at[stack->type->first_field + list];
     const fr_jfr_type *type = &s->chunk->types.at[field->type];
     frame_fields fields = {fr_jfr_find_field(s->chunk, type, "method"),
                            fr_jfr_find_field(s->chunk, type, "lineNumber"),
@@ -158,10 +167,12 @@ static fr_status read_frames(fr_jfr_stacks *s, const fr_jfr_record *stack)
         s->reader->profile->limit = FR_TOO_DEEP;
         return FR_OVER_LIMIT;
     }
+    if (!s->recent)
+        FR_TRY(FR_NEW(s->recent, RECENT_FRAMES));
     fr_jfr_record frame;
-    for (uint32_t id = 0; count > 0 && id != MISSING; count--) {
+    for (uint32_t id = 0; count > 0; count--) {
         fr_jfr_decode(&frame, s->chunk, field->type, &cursor);
-        FR_TRY(frame_of(s, &id, &frame, fields));
+        FR_TRY(recall_frame(s, &id, &frame, fields));
         FR_TRY(FR_PUSH(s->path, id));
     }
     return FR_OK;
@@ -170,10 +181,13 @@ static fr_status read_frames(fr_jfr_stacks *s, const fr_jfr_record *stack)
 /* A stack that was too deep has lost its outer frames, and must not pass for one that starts there. */
 static fr_status add_stack(fr_jfr_stacks *s, uint32_t *node, const fr_jfr_record *stack)
 {
-    FR_TRY(read_frames(s, stack));
+    uint32_t list = field_of(s, stack, "frames");
+    const fr_jfr_field *field =
+        list == FR_NONE ? NULL : &s->chunk->fields.at[stack->type->first_field + list];
     *node = MISSING;
-    if (s->path.count > 0 && s->path.at[s->path.count - 1] == MISSING)
+    if (!field || !field->array || field->pooled || field->type == FR_NONE)
         return FR_OK;
+    FR_TRY(read_frames(s, stack, list));
     if (fr_jfr_number(stack, field_of(s, stack, "truncated"))) {
         uint32_t id = 0;
         s->saw_truncated = true;
@@ -249,6 +263,7 @@ void fr_jfr_stacks_free(fr_jfr_stacks *stacks)
                       &stacks->kind_of};
     for (size_t i = 0; i < FR_LENGTH(maps); i++)
         fr_map_free(maps[i]);
+    fr_free(stacks->recent);
     fr_free(stacks->path.at);
     fr_buffer_free(&stacks->name);
     fr_buffer_free(&stacks->owner);

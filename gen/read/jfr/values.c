@@ -3,6 +3,8 @@
 
 #include "base/text/utf8.h"
 
+#include <endian.h>
+
 /* The JDK's records nest three deep. No name in a class file is longer than MAX_TEXT. */
 enum { MAX_NESTING = 16, MAX_TEXT = 65535 };
 enum { STRING_NULL, STRING_EMPTY, STRING_POOLED, STRING_UTF8, STRING_UTF16, STRING_LATIN1 };
@@ -21,34 +23,45 @@ static uint8_t take_byte(fr_jfr_cursor *cursor)
     return byte.size ? (uint8_t)byte.at[0] : 0;
 }
 
-bool fr_jfr_next_event(fr_jfr_cursor *events, uint64_t *type_id, fr_jfr_cursor *fields)
+/* Most of a file is stacks, which must be passed over to find the next. Each byte below 0x80 ends a varint,
+ * so eight bytes are counted at once. */
+static void skip_varints(fr_jfr_cursor *cursor, uint64_t count)
 {
-    if (events->at == events->end)
-        return false;
-    *fields = *events;
-    uint64_t size = fr_jfr_varint(fields);
-    *type_id = fr_jfr_varint(fields);
-    events->bad = fields->bad || size > (uint64_t)(events->end - events->at) ||
-                  size < (uint64_t)(fields->at - events->at);
-    if (!events->bad)
-        fields->end = events->at += size;
-    return !events->bad;
+    while (count > 0 && !cursor->bad) {
+        bool has_word = count >= 8 && cursor->end - cursor->at >= 8;
+        uint64_t ends = has_word ? ~le64toh(fr_load_u64(cursor->at)) & 0x8080808080808080 : 0;
+        if (ends == 0) {
+            fr_jfr_varint(cursor);
+            count--;
+        } else {
+            cursor->at += 8 - __builtin_clzll(ends) / 8;
+            count -= (ends >> 7) * 0x0101010101010101 >> 56;
+        }
+    }
 }
 
 static void add_character(fr_buffer *out, uint32_t code)
 {
     char bytes[4];
-    fr_buffer_add(out,
-                  (fr_str){bytes, fr_utf8_encode(bytes, code >= 0xD800 && code < 0xE000 ? 0xFFFD : code)});
+    if (code < 0x80)
+        fr_buffer_char(out, (char)code);
+    else
+        fr_buffer_add(
+            out, (fr_str){bytes, fr_utf8_encode(bytes, code >= 0xD800 && code < 0xE000 ? 0xFFFD : code)});
 }
 
 static void take_characters(fr_buffer *out, fr_jfr_cursor *cursor, bool utf16)
 {
     uint32_t high = 0;
-    for (uint64_t count = fr_jfr_varint(cursor), i = 0; i < count && !cursor->bad; i++) {
+    uint64_t count = fr_jfr_varint(cursor);
+    if (!out && utf16)
+        skip_varints(cursor, count);
+    else if (!out)
+        take_bytes(cursor, count);
+    for (uint64_t i = 0; out && i < count && !cursor->bad; i++) {
         uint32_t unit = utf16 ? (uint16_t)fr_jfr_varint(cursor) : take_byte(cursor);
         bool is_high = unit >> 10 == 0xD800 >> 10;
-        if (out && i < MAX_TEXT && !is_high)
+        if (i < MAX_TEXT && !is_high)
             add_character(out, high && unit >> 10 == 0xDC00 >> 10
                                    ? 0x10000 + (high & 0x3FF) * 0x400 + (unit & 0x3FF)
                                    : unit);
@@ -119,8 +132,8 @@ static void skip_field(const fr_jfr_chunk *chunk, fr_jfr_cursor *cursor, const f
         } else if (type && type->encoding != FR_JFR_RECORD) {
             skip_plain(cursor, type->encoding);
         } else if (type && type->is_all_varints) {
-            for (uint32_t i = 0; i < type->field_count; i++)
-                fr_jfr_varint(cursor);
+            skip_varints(cursor, (FR_MIN(open[depth].values_left, UINT32_MAX) + 1) * type->field_count);
+            open[depth].values_left = 0;
         } else if (type && type->field_count > 0 && ++depth < MAX_NESTING) {
             open[depth].next = &chunk->fields.at[type->first_field];
             open[depth].end = open[depth].next + type->field_count;
@@ -131,16 +144,13 @@ static void skip_field(const fr_jfr_chunk *chunk, fr_jfr_cursor *cursor, const f
     }
 }
 
-void fr_jfr_decode(fr_jfr_record *out, const fr_jfr_chunk *chunk, uint32_t type, fr_jfr_cursor *cursor)
+void fr_jfr_decode_any(fr_jfr_record *out, const fr_jfr_chunk *chunk, uint32_t type, fr_jfr_cursor *cursor)
 {
     out->type = &chunk->types.at[type];
     out->offset = (uint32_t)(cursor->at - chunk->bytes.at);
     if (out->type->encoding != FR_JFR_RECORD)
         skip_plain(cursor, out->type->encoding);
-    uint32_t i = 0;
-    for (; out->type->is_all_varints && i < out->type->field_count; i++)
-        out->values[i] = fr_jfr_varint(cursor);
-    for (; i < out->type->field_count && !cursor->bad; i++) {
+    for (uint32_t i = 0; i < out->type->field_count && !cursor->bad; i++) {
         const fr_jfr_field *field = &chunk->fields.at[out->type->first_field + i];
         fr_jfr_encoding encoding = field->array             ? FR_JFR_RECORD
                                    : field->pooled          ? FR_JFR_VARINT
@@ -157,18 +167,19 @@ void fr_jfr_decode(fr_jfr_record *out, const fr_jfr_chunk *chunk, uint32_t type,
         out->type = NULL;
 }
 
-uint32_t fr_jfr_find_field(const fr_jfr_chunk *chunk, const fr_jfr_type *type, const char *name)
+double fr_jfr_float(const fr_jfr_chunk *chunk, const fr_jfr_record *record, uint32_t field, double otherwise)
 {
-    for (uint32_t i = 0; type && name && i < type->field_count; i++) {
-        if (fr_str_is(chunk->fields.at[type->first_field + i].name, name))
-            return i;
-    }
-    return FR_NONE;
-}
-
-uint64_t fr_jfr_number(const fr_jfr_record *record, uint32_t field)
-{
-    return record->type && field < record->type->field_count ? record->values[field] : 0;
+    fr_jfr_record value;
+    fr_jfr_follow(&value, chunk, record, field);
+    if (!value.type || value.type->encoding != FR_JFR_FLOAT)
+        return otherwise;
+    union {
+        uint32_t bits;
+        float number;
+    } cell;
+    memcpy(&cell, chunk->bytes.at + value.offset, sizeof cell);
+    cell.bits = be32toh(cell.bits);
+    return cell.number;
 }
 
 uint32_t fr_jfr_locate(const fr_jfr_chunk *chunk, const fr_jfr_record *record, uint32_t field)

@@ -26,7 +26,9 @@ TYPES = {
     "jdk.ObjectAllocationOutsideTLAB": f"{EVENT} objectClass:Class* allocationSize:long",
     "jdk.ObjectAllocationSample": f"{EVENT} objectClass:Class* weight:long",
     "jdk.ThreadPark": f"{EVENT} duration:long parkedClass:Class*",
-    "jdk.ActiveSetting": "name:String value:String",
+    "datadog.MethodSample": f"{EVENT} weight:long",
+    "datadog.ObjectSample": f"{EVENT} objectClass:Class* size:long weight:float",
+    "jdk.ActiveSetting": "id:long name:String value:String",
     "jdk.JVMInformation": "load:float javaArguments:String pid:long",
 }
 FULL_NAMES = {name.rpartition(".")[2]: name for name in TYPES}
@@ -65,7 +67,7 @@ def fields_of(type_name):
     return [field.split(":") for field in TYPES[type_name].split()]
 
 
-def metadata():
+def metadata(respell):
     strings = {}
 
     def element(kind, attributes, children=()):
@@ -77,7 +79,7 @@ def metadata():
         marks = {"constantPool": "true"} if "*" in spelt else {"dimension": 1} if "[" in spelt else {}
         return element("field", {"name": name, "class": IDS[FULL_NAMES[spelt.strip("*[]")]], **marks})
 
-    classes = [element("class", {"name": name, "id": IDS[name]}, [field(*pair) for pair in fields_of(name)]) for name in TYPES]
+    classes = [element("class", {"name": respell(name), "id": IDS[name]}, [field(*pair) for pair in fields_of(name)]) for name in TYPES]
     root = element("root", {}, [element("metadata", {}, classes)])
     return framed(0, b"\0\0\1" + counted(map(utf8, strings)) + root)
 
@@ -85,10 +87,10 @@ def metadata():
 class Chunk:
     """Values are tuples of their fields, or one field alone. Bytes are written as they are."""
 
-    def __init__(self, **settings):
-        self.pools, self.events = {}, b""
+    def __init__(self, respell=str, **settings):
+        self.pools, self.events, self.respell = {}, b"", respell
         for name, value in settings.items():
-            self.add("ActiveSetting", name, str(value))
+            self.add("ActiveSetting", 0, name, str(value))
 
     def encode(self, spelt, value):
         if isinstance(value, bytes):
@@ -112,7 +114,7 @@ class Chunk:
     def __bytes__(self):
         pools = counted(varint(IDS[name]) + counted(varint(key) + value for value, key in pool.items())
                         for name, pool in self.pools.items())
-        before_pools = metadata() + self.events
+        before_pools = metadata(self.respell) + self.events
         body = before_pools + framed(1, b"\0\0\0\1" + pools)
         return struct.pack(">4sHH7QI", b"FLR", 2, 0, 68 + len(body), 68 + len(before_pools), 68, START_NS, 3 * 10**9, 0,
                            TICKS_PER_SECOND, 1) + body

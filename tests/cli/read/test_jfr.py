@@ -6,7 +6,7 @@ import struct
 import subprocess
 from collections import Counter
 
-from read.jfr_writer import MAIN, WORK, Chunk, allocations_and_locks, cpu_and_wall, java, stack, varint
+from read.jfr_writer import IDS, MAIN, WORK, Chunk, allocations_and_locks, cpu_and_wall, java, stack, varint
 from support import DATA, CommandTest, function, totals
 
 SHOP = DATA / "jfr" / "shop.jfr.gz"
@@ -83,6 +83,33 @@ class WrittenTest(CommandTest):
     def test_cpu_time_samples_weigh_their_period(self):
         self.assertEqual(totals(self.json(stdin=bytes(Chunk().add("CPUTimeSample", 1, WORK, MAIN, False, 2_500_000)))), {"cpu": 2_500_000})
 
+    def test_the_first_chunk_s_settings_hold_until_another_recording_starts(self):
+        later = bytes(Chunk().add("ExecutionSample", 1, MAIN, WORK, "STATE_DEFAULT").add("WallClockSample", 9, MAIN, WORK, "STATE_SLEEPING", 2))
+        first = bytes(Chunk(event="cpu", interval=3, wall=700).add("WallClockSample", 9, MAIN, WORK, "STATE_SLEEPING", 1))
+        self.assertEqual(totals(self.json(stdin=first + later + later)), {"cpu": 6, "samples": 2, "wall": 3500})
+        other = bytes(Chunk(event="wall", interval=10).add("WallClockSample", 9, MAIN, WORK, "STATE_SLEEPING", 1))
+        self.assertEqual(totals(self.json(stdin=first + other + later)), {"samples": 1, "wall": 730})
+
+    def test_datadog_s_events_have_weights(self):
+        chunk = Chunk(interval=10)
+        chunk.add("ActiveSetting", IDS["datadog.MethodSample"], "interval", "500").add("MethodSample", 1, MAIN, WORK, 3)
+        chunk.add("ObjectSample", 1, MAIN, WORK, "[B", 1000, 2.5)
+        processor = Chunk(lambda name: name.replace("MethodSample", "ExecutionSample")).add("MethodSample", 1, MAIN, WORK, 4)
+        self.assertEqual(totals(self.json(stdin=bytes(chunk) + bytes(processor))), {"samples": 4, "wall": 1500, "allocated": 2500})
+
+    def test_jdk_9_has_longer_names(self):
+        chunk = Chunk(lambda name: name.replace("jdk.", "com.oracle.jdk.")).add("ExecutionSample", 1, MAIN, WORK, "STATE_RUNNABLE")
+        self.assertEqual(self.stacks(stdin=bytes(chunk)), {"shop.Main.main;shop.Cart.total": 1})
+
+    def test_a_key_means_something_else_in_each_chunk(self):
+        """The lines are varints of every length, in stacks that are passed over to reach the next."""
+        lines = [-1, *(1 << shift for shift in range(0, 63, 7))]
+        chunks = [Chunk().add("ExecutionSample", 1, MAIN, stack(*(java("A", f"f{number}", line) for line in lines)), "STATE_RUNNABLE")
+                  .add("ExecutionSample", 1, MAIN, stack(java("B", f"g{number}")), "STATE_RUNNABLE") for number in range(5)]
+        expected = {name: 1 for number in range(5) for name in (";".join([f"A.f{number}"] * len(lines)), f"B.g{number}")}
+        for jobs in "12":
+            self.assertEqual(self.stacks("--jobs", jobs, stdin=b"".join(map(bytes, chunks))), expected)
+
     def test_generated_classes_lose_what_differs_in_every_process(self):
         chunk = Chunk()
         for name in ("A$$Lambda$14+0x00007f0c34140208.191505", "A$$Lambda/0x000078f0", "A$$Lambda$3/1234", "B$MH+0x00007f/77", "B$MH/88"):
@@ -98,6 +125,10 @@ class WrittenTest(CommandTest):
         self.assertIn("1 event was left out", report["warnings"][0]["message"])
         self.assertIn("stackdepth", str(report["advice"]))
         self.assertEqual(self.stacks(stdin=bytes(chunk))["(truncated);A.deep"], 1)
+
+    def test_a_method_that_is_missing_costs_only_its_name(self):
+        chunk = Chunk().add("ExecutionSample", 1, MAIN, stack(java("A", "main"), (varint(99), 0, "Native")), "STATE_RUNNABLE")
+        self.assertEqual(self.stacks(stdin=bytes(chunk)), {"A.main;[unknown]": 1})
 
     def test_a_damaged_chunk_costs_only_its_own_samples(self):
         good = bytes(cpu_and_wall())
