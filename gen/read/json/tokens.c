@@ -3,6 +3,9 @@
 #include <stdio.h>
 #include <yajl/yajl_parse.h>
 
+/* How much yajl gets before we look again whether it is in a list of numbers. */
+enum { PIECE_BYTES = 1024 };
+
 /* yajl never checks for NULL, so a failed allocation jumps out of it; the arena then frees all that it held.
  */
 static void *parser_realloc(void *context, void *block, size_t size)
@@ -28,8 +31,8 @@ static void parser_free(void *context, void *block)
 /* Like every callback, gives 0 to stop the parser. */
 static inline int push(fr_json_parser *parser, fr_json_type type, fr_str text)
 {
-    fr_json_token token = {text.at, (uint32_t)text.size,
-                           (uint32_t)yajl_get_bytes_consumed(parser->handle) & 0xFFFFFFF, type & 0xF};
+    size_t end = parser->piece_start + yajl_get_bytes_consumed(parser->handle);
+    fr_json_token token = {text.at, (uint32_t)text.size, end & 0xFFFFFFF, type & 0xF};
     parser->status = FR_PUSH(parser->batch->tokens, token);
     return parser->status == FR_OK;
 }
@@ -58,15 +61,7 @@ static int on_boolean(void *context, int value)
 
 static int on_number(void *context, const char *at, size_t size)
 {
-    /* Most tokens of a profile are numbers, and nearly all of those lie in the chunk and find room. */
-    fr_json_parser *parser = context;
-    uintptr_t start = (uintptr_t)at - (uintptr_t)parser->batch->chunk.at;
-    if (start >= parser->batch->chunk.size || size > FR_JSON_CHUNK_BYTES ||
-        parser->batch->tokens.count == parser->batch->tokens.capacity)
-        return push_text(parser, FR_JSON_NUMBER, (fr_str){at, size});
-    parser->batch->tokens.at[parser->batch->tokens.count++] =
-        (fr_json_token){at, (uint32_t)size, (start + size) & 0xFFFFFFF, FR_JSON_NUMBER};
-    return 1;
+    return push_text(context, FR_JSON_NUMBER, (fr_str){at, size});
 }
 
 static int on_string(void *context, const unsigned char *at, size_t size)
@@ -118,20 +113,86 @@ static void note_complaint(fr_json_parser *parser)
     parser->state = FR_TOKENS_MALFORMED;
 }
 
+/* Whether the comma before batch->stop follows a number or a null in an array. */
+static bool is_in_list(const fr_json_batch *batch)
+{
+    if (batch->tokens.count < 2 || batch->stop == batch->chunk.size)
+        return false;
+    const fr_json_token *last = &batch->tokens.at[batch->tokens.count - 1];
+    return (last->type == FR_JSON_NUMBER || last->type == FR_JSON_NULL) &&
+           (size_t)last->end + 1 == batch->stop && last[-1].type != FR_JSON_KEY;
+}
+
+/* plain = "-"? ("0" | [1-9][0-9]*) ("." [0-9]+)? | "null"
+ * Gives its end, or `at` if there is none. A comma is sure to come. */
+static inline const char *pass_plain(const char *at)
+{
+    const char *first = at + (*at == '-');
+    const char *end = first;
+    while (fr_is_digit(*end))
+        end++;
+    if (end == first || (*first == '0' && end > first + 1))
+        return strncmp(at, "null", 4) == 0 ? at + 4 : at;
+    if (*end == '.' && fr_is_digit(end[1])) {
+        for (end += 2; fr_is_digit(*end);)
+            end++;
+    }
+    return end;
+}
+
+/* Most of a profile is long lists of plain numbers, and those are taken past yajl. After each comma it would
+ * be waiting for an item as it is now, so it can go on from any of them. */
+static fr_status take_list(fr_json_batch *batch)
+{
+    const char *chunk = batch->chunk.at;
+    const char *at = chunk + batch->stop;
+    size_t size = FR_MIN(batch->chunk.size - batch->stop, FR_JSON_CHUNK_BYTES);
+    const char *last_comma = memrchr(at, ',', size);
+    FR_TRY(FR_RESERVE(batch->tokens, batch->tokens.count + size / 2));
+    fr_json_token *token = batch->tokens.at + batch->tokens.count;
+    for (const char *end = NULL; last_comma && at < last_comma && (end = pass_plain(at)) > at && *end == ',';
+         at = end + 1)
+        *token++ = (fr_json_token){at, (uint32_t)(end - at), (size_t)(end - chunk) & 0xFFFFFFF,
+                                   *at == 'n' ? FR_JSON_NULL : FR_JSON_NUMBER};
+    batch->tokens.count = (size_t)(token - batch->tokens.at);
+    batch->stop = (size_t)(at - chunk);
+    return FR_OK;
+}
+
+/* A piece ends after a comma, or with the chunk. Gives whether all is still well. */
+static bool parse_piece(fr_json_parser *parser, fr_json_batch *batch, size_t least)
+{
+    fr_str rest = fr_str_skip(fr_buffer_str(&batch->chunk), batch->stop);
+    size_t size = rest.size - fr_str_split(fr_str_skip(rest, least), ',').after.size;
+    parser->piece_start = batch->stop;
+    yajl_status result = yajl_parse(parser->handle, (const unsigned char *)rest.at, size);
+    batch->stop += result == yajl_status_ok ? size : FR_MIN(size, yajl_get_bytes_consumed(parser->handle));
+    if (result == yajl_status_error)
+        note_complaint(parser);
+    return result == yajl_status_ok;
+}
+
+static fr_status parse_pieces(fr_json_parser *parser, fr_json_batch *batch)
+{
+    for (size_t least = PIECE_BYTES; batch->stop < batch->chunk.size;) {
+        size_t before = batch->tokens.count;
+        if (!parse_piece(parser, batch, least))
+            break;
+        /* yajl scans an unfinished string again with every piece. */
+        least = batch->tokens.count > before ? PIECE_BYTES : batch->chunk.size;
+        if (is_in_list(batch))
+            FR_TRY(take_list(batch));
+    }
+    return parser->status;
+}
+
 static fr_status parse_chunk(fr_json_parser *parser, fr_json_batch *batch)
 {
     if (setjmp(parser->out_of_memory))
         return FR_NO_MEMORY;
     if (!parser->handle)
         start_parser(parser);
-    yajl_status result =
-        yajl_parse(parser->handle, (const unsigned char *)batch->chunk.at, batch->chunk.size);
-    batch->stop = batch->chunk.size;
-    if (result != yajl_status_ok)
-        batch->stop = FR_MIN(batch->stop, yajl_get_bytes_consumed(parser->handle));
-    if (result == yajl_status_error)
-        note_complaint(parser);
-    return parser->status;
+    return parse_pieces(parser, batch);
 }
 
 void fr_json_parse_chunk(fr_json_parser *parser, fr_json_batch *batch)

@@ -42,6 +42,7 @@ typedef struct {
     fr_json_batch *batch; /* the one that is being filled */
     fr_tokens_state state;
     fr_status status;
+    size_t piece_start; /* in the chunk, of the bytes that yajl has now */
     size_t depth, unfinished_bytes;
 } fr_json_parser;
 

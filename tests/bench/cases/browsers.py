@@ -67,8 +67,26 @@ def write_firefox(path):
     dump({"meta": {"preprocessedProfileVersion": 49, "startTime": 1.7e12}, "libs": [{"name": "shop"}], "threads": threads}, path)
 
 
+def write_gecko(path):
+    """Firefox's raw form, likewise with no markers."""
+    def table(schema, rows):
+        return {"schema": {name: place for place, name in enumerate(schema.split())}, "data": list(rows)}
+    rng = random.Random(1)
+    nodes, leaves = call_tree(6000)
+    functions, samples = range(inputs.FUNCTIONS), range(100_000)
+    threads = [{"name": f"worker {number}", "pid": 7, "tid": number,
+                "samples": table("stack time eventDelay threadCPUDelta",
+                                 ([leaves[i * len(leaves) // len(samples)], round(i + rng.random() / 9, 6), 0,
+                                   rng.randrange(900, 1100)] for i in samples)),
+                "stackTable": table("prefix frame", nodes),
+                "frameTable": table("location relevantForJS innerWindowID implementation line column category",
+                                    ([i, False, 0, None, i % 900, 5, 0] for i in functions)),
+                "stringTable": [f"step{i} ({SCRIPT}:{i * 9}:9)" for i in functions]} for number in range(8)]
+    dump({"libs": [], "meta": {"stackwalk": 1, "toolkit": "gtk", "startTime": 1.7e12}, "threads": threads}, path)
+
+
 def formats(bench):
-    for name, write in (("chrome", write_chrome), ("firefox", write_firefox)):
+    for name, write in (("chrome", write_chrome), ("firefox", write_firefox), ("gecko", write_gecko)):
         path = bench.scratch / f"{name}.json"
         make_apart(write, path)
         ours, node = race(bench.rounds, bench.ours(path), Command(["node", "-e", PARSE, path]))

@@ -85,13 +85,14 @@ static fr_status add_stack(adder *self, fr_gecko_stack *out, uint32_t stack)
         }
         FR_TRY(FR_PUSH(self->path, stack));
     }
-    while (self->path.count > 0) {
+    uint32_t node = out->node;
+    for (bool is_idle = out->is_idle; self->path.count > 0;) {
         stack = self->path.at[--self->path.count];
         uint32_t row = fr_gecko_index(&tables->stacks, FR_STACK_FRAME, stack);
-        FR_TRY(descend(self, &out->node, row));
-        out->is_idle = fr_gecko_frame_category(
-                           &self->view, row, out->is_idle ? FR_GECKO_IDLE : FR_GECKO_OTHER) == FR_GECKO_IDLE;
-        tables->added_stacks[stack] = *out;
+        FR_TRY(descend(self, &node, row));
+        is_idle = fr_gecko_frame_category(&self->view, row, is_idle ? FR_GECKO_IDLE : FR_GECKO_OTHER) ==
+                  FR_GECKO_IDLE;
+        *out = tables->added_stacks[stack] = (fr_gecko_stack){node, true, is_idle};
     }
     return FR_OK;
 }
