@@ -7,10 +7,10 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-const char *const input_formats[] = {"perf",        "folded", "dtrace",     "bpftrace",   "heaptrack",
-                                     "massif",      "dhat",   "jemalloc",   "gperftools", "cpuprofile",
-                                     "heapprofile", "pprof",  "speedscope", "chrome",     "firefox",
-                                     "jfr",         "report", NULL};
+const char *const input_formats[] = {"perf",       "folded",      "dtrace", "bpftrace",   "bcc",
+                                     "heaptrack",  "massif",      "dhat",   "jemalloc",   "gperftools",
+                                     "cpuprofile", "heapprofile", "pprof",  "speedscope", "chrome",
+                                     "firefox",    "jfr",         "report", NULL};
 
 static void visit_packed(small_capture capture, void (*visit)(const small_capture *capture))
 {

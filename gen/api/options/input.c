@@ -3,7 +3,7 @@
 static const fr_option rows[] = {
     {"from", "NAME", "The input format, which is otherwise recognised by content",
      FR_FIELD(TEXT, read.format),
-     .choices = "perf folded dtrace bpftrace heaptrack massif dhat jemalloc gperftools cpuprofile "
+     .choices = "perf folded dtrace bpftrace bcc heaptrack massif dhat jemalloc gperftools cpuprofile "
                 "heapprofile chrome firefox pprof jfr speedscope report"},
     {"metric", "NAME", "The metric to show or compare; `info` lists them", FR_FIELD(TEXT, metric)},
     {"repeats", NULL, "Keep the captures apart as runs, for a later diff; figures are then the mean of a run",

@@ -33,8 +33,7 @@ static fr_status set_flame_chart(fr_options *options, const char *value)
 
 static fr_status set_encoding(fr_options *options, const char *value)
 {
-    static const char *const spellings[] = {"utf-8", "UTF-8", "utf8", "UTF8"};
-    if (fr_str_is_any(fr_str_of(value), spellings, FR_LENGTH(spellings)))
+    if (fr_choice_position("utf-8 UTF-8 utf8 UTF8", value) != FR_NONE)
         return FR_OK;
     return FR_FAIL(&options->error, FR_BAD_USAGE,
                    "output is always UTF-8; convert the capture instead, as in: iconv -f latin1 -t utf-8");

@@ -55,7 +55,7 @@ static bool may_pass_for_whole(const small_capture *capture, size_t size, const 
         return false;
     if (cut->is_folded && cut->stack_count == 1)
         return true; /* a first line that stops in a number, such as heaptrack's "v 10" */
-    if (!is_any(capture->format, "perf folded dtrace bpftrace massif jemalloc gperftools"))
+    if (!is_any(capture->format, "perf folded dtrace bpftrace bcc massif jemalloc gperftools"))
         return false;
     if (last_line.size == 0 || lost.size == 0)
         return true;
@@ -66,7 +66,7 @@ static bool may_pass_for_whole(const small_capture *capture, size_t size, const 
         bool in_first_fields = !lines.found && fr_str_has(fr_str_split(last_line, ':').after, ": ");
         return last == ')' || in_source_line || in_first_fields || !fr_str_has(capture->bytes, " (");
     }
-    return is_any(capture->format, "folded dtrace bpftrace") && (fr_is_digit(last) || last == '.');
+    return is_any(capture->format, "folded dtrace bpftrace bcc") && (fr_is_digit(last) || last == '.');
 }
 
 static void cut_everywhere(const small_capture *capture)
