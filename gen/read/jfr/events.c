@@ -136,9 +136,9 @@ static void read_setting(event_reader *r, const fr_jfr_record *event)
         return;
     fr_str value = text_of(r, event, fr_jfr_find_field(r->chunk, event->type, "value"));
     if (is_event)
-        settings->sample_measure = fr_str_is_any(value, timers, FR_LENGTH(timers)) ? FR_MEASURES_PROCESSOR
-                                   : fr_str_is(value, "wall")                      ? FR_MEASURES_WALL
-                                                                                   : FR_MEASURES_EVENTS;
+        settings->sample_measure = FR_MATCHES(value, timers)  ? FR_MEASURES_PROCESSOR
+                                   : fr_str_is(value, "wall") ? FR_MEASURES_WALL
+                                                              : FR_MEASURES_EVENTS;
     else if (fr_parse_u64(is_wall || is_about_wall(r, event) ? &settings->wall_interval_ns
                                                              : &settings->interval_ns,
                           value))

@@ -89,13 +89,7 @@ static fr_status add_inlined(applier *self, attempt *tried, const run_uses *run,
                              uint32_t line, const fr_segment *running)
 {
     size_t end = 0;
-    for (size_t high = run->count; end < high;) {
-        size_t middle = end + (high - end) / 2;
-        if (run->uses[middle].line <= line)
-            end = middle + 1;
-        else
-            high = middle;
-    }
+    FR_BISECT(end, run->count, run->uses[end].line <= line);
     for (size_t i = end; i-- > end - FR_MIN(end, INLINED_REACH);) {
         const fr_frame *frame = &self->profile->frames.at[run->uses[i].frame];
         const fr_original_function *original = NULL;

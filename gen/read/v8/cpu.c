@@ -1,5 +1,6 @@
 #include "read/v8/cpu.h"
 
+#include "base/sort.h"
 #include "base/text/units.h"
 
 /* V8 counts each node's samples by line, but a .cpuprofile does not say which sample fell on which. So a
@@ -88,15 +89,9 @@ static void start_dealers(adder *self)
 /* The first of the node's ticks that reaches past `rank`, or FR_NONE. */
 static uint32_t find_tick(const fr_v8_tree *tree, const fr_v8_node *node, double rank)
 {
-    uint32_t low = 0;
-    for (uint32_t high = node->tick_count; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (tree->ticks.at[node->first_tick + middle].until <= rank)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < node->tick_count ? node->first_tick + low : FR_NONE;
+    size_t tick = 0;
+    FR_BISECT(tick, node->tick_count, tree->ticks.at[node->first_tick + tick].until <= rank);
+    return tick < node->tick_count ? node->first_tick + (uint32_t)tick : FR_NONE;
 }
 
 /* The profile's node for the next sample of this one. */

@@ -119,15 +119,9 @@ void fr_source_map_free(fr_source_map *map)
 
 static size_t count_before(fr_segments segments, uint64_t key)
 {
-    size_t low = 0;
-    for (size_t high = segments.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (key_of(segments.at[middle].place) < key)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    size_t count = 0;
+    FR_BISECT(count, segments.count, key_of(segments.at[count].place) < key);
+    return count;
 }
 
 fr_segments fr_source_map_line(const fr_source_map *map, uint32_t line)

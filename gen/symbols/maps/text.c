@@ -1,5 +1,6 @@
 #include "symbols/maps/text.h"
 
+#include "base/sort.h"
 #include "base/text/text.h"
 #include "base/text/utf8.h"
 
@@ -61,15 +62,9 @@ size_t fr_script_offset(const fr_script_text *script, fr_place place)
 fr_place fr_script_place(const fr_script_text *script, fr_str word)
 {
     uint32_t offset = (uint32_t)(word.at - script->text.at);
-    uint32_t line = 0;
-    for (uint32_t end = (uint32_t)script->line_starts.count; end - line > 1;) {
-        uint32_t middle = line + (end - line) / 2;
-        if (script->line_starts.at[middle] <= offset)
-            line = middle;
-        else
-            end = middle;
-    }
-    return (fr_place){line, offset - script->line_starts.at[line]};
+    size_t after = 0;
+    FR_BISECT(after, script->line_starts.count, script->line_starts.at[after] <= offset);
+    return (fr_place){(uint32_t)after - 1, offset - script->line_starts.at[after - 1]};
 }
 
 static bool is_url_char(char c)

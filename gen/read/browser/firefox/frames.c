@@ -8,6 +8,7 @@
  */
 #include "read/browser/firefox/profile.h"
 
+#include "base/sort.h"
 #include "base/text/text.h"
 #include "symbols/maps/paths.h"
 
@@ -37,15 +38,9 @@ fr_gecko_category fr_gecko_frame_category(const fr_gecko_view *view, uint32_t ro
 /* Gives the address within the library. */
 static uint64_t locate_address(fr_frame_text *out, const fr_gecko_tables *tables, uint64_t address)
 {
-    size_t low = 0;
-    for (size_t high = tables->libs.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (tables->libs.at[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    const fr_gecko_lib *lib = low > 0 ? &tables->libs.at[low - 1] : NULL;
+    size_t after = 0;
+    FR_BISECT(after, tables->libs.count, tables->libs.at[after].start <= address);
+    const fr_gecko_lib *lib = after > 0 ? &tables->libs.at[after - 1] : NULL;
     if (!lib || address >= lib->end)
         return address;
     out->module = lib->path;
