@@ -16,7 +16,7 @@ typedef struct {
     fr_v8_cpu *cpu;
     fr_reader *reader;
     fr_sample sample;    /* holds the metric and the thread */
-    dealer *dealers;     /* for each node */
+    dealer *dealers;     /* for each node that has ticks, by the first of them */
     uint32_t *tick_node; /* for each tick: the profile's node, or 0 until it is needed */
 } adder;
 
@@ -75,10 +75,10 @@ static void start_dealers(adder *self)
     const fr_v8_cpu *cpu = self->cpu;
     for (size_t i = 0; i < cpu->samples.count; i++) {
         uint32_t index = fr_v8_tree_find(&cpu->tree, cpu->samples.at[i]);
-        if (index != FR_NONE)
-            self->dealers[index].count++;
+        if (index != FR_NONE && cpu->tree.nodes.at[index].tick_count > 0)
+            self->dealers[cpu->tree.nodes.at[index].first_tick].count++;
     }
-    for (size_t i = 0; i < cpu->tree.nodes.count; i++) {
+    for (size_t i = 0; i < cpu->tree.ticks.count; i++) {
         dealer *one = &self->dealers[i];
         one->step = (uint64_t)((double)one->count * GOLDEN_RATIO);
         while (one->count > 1 && fr_common_divisor(one->count, one->step) != 1)
@@ -102,7 +102,7 @@ static fr_status deal(adder *self, uint32_t *out, uint32_t index)
     *out = node->node;
     if (node->tick_count == 0)
         return FR_OK;
-    dealer *next = &self->dealers[index];
+    dealer *next = &self->dealers[node->first_tick];
     uint64_t hits = FR_MAX(node->weight, tree->ticks.at[node->first_tick + node->tick_count - 1].until);
     uint32_t tick = find_tick(tree, node, ((double)next->place + 0.5) * (double)hits / (double)next->count);
     next->place = (next->place + next->step) % next->count;
@@ -183,7 +183,7 @@ static fr_status add_samples(adder *self)
 {
     const fr_v8_cpu *cpu = self->cpu;
     uint64_t span_ns = 0;
-    FR_TRY(FR_NEW(self->dealers, cpu->tree.nodes.count));
+    FR_TRY(FR_NEW(self->dealers, cpu->tree.ticks.count));
     FR_TRY(FR_NEW(self->tick_node, cpu->tree.ticks.count));
     /* The hit counts disagree a little with the list, but are better than a part of it. */
     if (cpu->samples.count == 0 || (cpu->samples_are_cut && has_hit_counts(&cpu->tree)))

@@ -253,6 +253,8 @@ fr_status fr_v8_tree_link(fr_v8_tree *tree)
     FR_TRY(index_ids(tree));
     for (size_t i = 0; i < tree->links.count; i++)
         FR_TRY(follow_link(tree, &tree->links.at[i]));
+    fr_free(tree->links.at);
+    memset(&tree->links, 0, sizeof tree->links);
     fr_u32s path = {0};
     fr_status status = FR_OK;
     for (uint32_t i = 0; i < tree->nodes.count && status == FR_OK; i++)
