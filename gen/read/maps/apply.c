@@ -27,6 +27,11 @@ typedef struct {
     uint32_t line, column;
 } use;
 
+typedef struct {
+    fr_str path;
+    size_t first, count; /* of its leads */
+} script_leads;
+
 /* The uses of one script in one run. */
 typedef struct {
     const use *uses;
@@ -40,6 +45,7 @@ typedef struct {
     const fr_read_options *options;
     fr_map_files files;
     fr_strings urls;
+    FR_VEC(script_leads) scripts; /* numbered as the URLs are */
     fr_run_frames frames;
     use *uses; /* by script, run and place */
     fr_replacements replacements;
@@ -161,15 +167,19 @@ static fr_status try_lead(applier *self, const fr_map_lead *lead, fr_str url, bo
     return status;
 }
 
+static bool is_minified(const fr_generated_function *function)
+{
+    return function->column > FR_MINIFIED_COLUMN && function->name.size > 0 &&
+           function->name.size <= FR_MINIFIED_NAME;
+}
+
 static bool looks_minified(const applier *self, const run_uses *run)
 {
     size_t count = 0;
     for (size_t i = 0; i < run->count; i++) {
         fr_script_frame script = {0};
         fr_script_frame_of(&script, self->profile, run->uses[i].frame);
-        count += script.function.column > FR_MINIFIED_COLUMN && script.function.name.size > 0 &&
-                 script.function.name.size <= FR_MINIFIED_NAME &&
-                 (i == 0 || run->uses[i].column != run->uses[i - 1].column);
+        count += is_minified(&script.function) && (i == 0 || run->uses[i].column != run->uses[i - 1].column);
     }
     return count >= MINIFIED_FUNCTIONS;
 }
@@ -197,21 +207,19 @@ static fr_status advise(applier *self, const run_uses *run, fr_str path)
 static fr_status map_script(applier *self, const use *uses, size_t count)
 {
     fr_str url = self->urls.list.at[uses->script];
-    fr_str path = {0};
-    self->runs.count = self->leads.count = 0;
+    const script_leads *script = &self->scripts.at[uses->script];
+    self->runs.count = 0;
     for (size_t start = 0, end = 0; start < count; start = end) {
         while (end < count && uses[end].run == uses[start].run)
             end++;
         FR_TRY(FR_PUSH(self->runs, (run_uses){uses + start, end - start}));
     }
-    FR_TRY(fr_url_path(&path, &self->arena, fr_str_take(url, FR_MAX_URL_BYTES)));
-    FR_TRY(fr_map_files_search(&self->files, &self->leads, path));
     bool is_broken = false;
-    for (size_t i = 0; i < self->leads.count; i++)
-        FR_TRY(try_lead(self, &self->leads.at[i], url, &is_broken));
+    for (size_t i = 0; i < script->count; i++)
+        FR_TRY(try_lead(self, &self->leads.at[script->first + i], url, &is_broken));
     for (size_t i = 0; i < self->runs.count && !is_broken; i++) {
         if (self->runs.at[i].score == 0)
-            FR_TRY(advise(self, &self->runs.at[i], path));
+            FR_TRY(advise(self, &self->runs.at[i], script->path));
     }
     return FR_OK;
 }
@@ -223,15 +231,38 @@ static int compare_uses(const void *context, uint32_t a, uint32_t b)
     return FR_ORDER_BY(x, y, script) ?: FR_ORDER_BY(x, y, run) ?: FR_ORDER_BY(x, y, line) ?: FR_ORDER_BY(x, y, column);
 }
 
+static fr_status find_script(applier *self, uint32_t *index, fr_str url)
+{
+    FR_TRY(fr_strings_add(&self->urls, index, url));
+    if (*index < self->scripts.count)
+        return FR_OK;
+    if (*index == 0)
+        FR_TRY(fr_map_files_new(&self->files, self->options));
+    script_leads script = {.first = self->leads.count};
+    FR_TRY(
+        fr_url_path(&script.path, &self->arena, fr_str_take(self->urls.list.at[*index], FR_MAX_URL_BYTES)));
+    FR_TRY(fr_map_files_search(&self->files, &self->leads, script.path));
+    script.count = self->leads.count - script.first;
+    return FR_PUSH(self->scripts, script);
+}
+
+/* Finding a frame's runs takes a walk of the whole tree, so only a frame that may lead to a map or to advice
+ * is looked for. */
 static fr_status list_frames(applier *self)
 {
     const fr_profile *profile = self->profile;
     bool *wanted = NULL;
     bool any = false;
-    fr_script_frame script;
     FR_TRY(FR_ARENA_NEW(&self->arena, wanted, profile->frames.count));
-    for (uint32_t i = 0; i < profile->frames.count; i++)
-        any |= wanted[i] = fr_script_frame_of(&script, profile, i);
+    for (uint32_t i = 0; i < profile->frames.count; i++) {
+        fr_script_frame frame;
+        uint32_t script = 0;
+        if (!fr_script_frame_of(&frame, profile, i))
+            continue;
+        FR_TRY(find_script(self, &script, frame.url));
+        any |= wanted[i] = self->scripts.at[script].count > 0 || self->options->source_maps.count > 0 ||
+                           (is_minified(&frame.function) && !fr_str_has(frame.url, "node_modules/"));
+    }
     return any ? fr_profile_list_frames(&self->frames, profile, wanted) : FR_OK;
 }
 
@@ -240,10 +271,15 @@ static fr_status list_uses(applier *self, size_t *count)
 {
     const fr_profile *profile = self->profile;
     bool *is_wanted = NULL;
+    bool any = false;
     FR_TRY(FR_ARENA_NEW(&self->arena, is_wanted, profile->runs.count));
     for (size_t i = 0; i < profile->captures.count; i++)
-        is_wanted[profile->captures.at[i].run] |=
+        any |= is_wanted[profile->captures.at[i].run] |=
             profile->captures.at[i].report.size == 0 || self->options->source_maps.count > 0;
+    if (any)
+        FR_TRY(list_frames(self));
+    if (self->frames.count == 0)
+        return FR_OK;
     FR_TRY(FR_ARENA_NEW(&self->arena, self->uses, self->frames.count));
     for (size_t i = 0; i < self->frames.count; i++) {
         fr_run_frame found = self->frames.at[i];
@@ -262,11 +298,7 @@ static fr_status list_uses(applier *self, size_t *count)
 static fr_status apply(applier *self)
 {
     size_t count = 0;
-    FR_TRY(list_frames(self));
-    if (self->frames.count > 0) {
-        FR_TRY(list_uses(self, &count));
-        FR_TRY(fr_map_files_new(&self->files, self->options));
-    }
+    FR_TRY(list_uses(self, &count));
     for (size_t start = 0, end = 0; start < count; start = end) {
         while (end < count && self->uses[end].script == self->uses[start].script)
             end++;
@@ -291,6 +323,7 @@ fr_status fr_apply_source_maps(fr_profile *profile, const fr_read_options *optio
     fr_map_free(&self.replacements.frames);
     fr_map_free(&self.replacements.callees);
     fr_free(self.leads.at);
+    fr_free(self.scripts.at);
     fr_free(self.runs.at);
     fr_arena_free(&self.arena);
     return status;
