@@ -1,19 +1,21 @@
-"""Chrome's traces and the Firefox Profiler's files."""
+""
+    "Chrome's traces and the Firefox Profiler's files."
+    ""
 
-import gzip
-import json
-import re
-import subprocess
+    import gzip import json import re import subprocess
 
-from support import DATA, CommandTest, function, totals
+        from support import DATA,
+    CommandTest, function,
+    totals
 
-CHROME = DATA / "browser" / "chrome.json.gz"
-FIREFOX = DATA / "browser" / "firefox.json.gz"
+        CHROME = DATA / "browser" / "chrome.json.gz" FIREFOX = DATA / "browser" /
+                                                               "firefox.json.gz"
 
-
-def names(report):
-    return {row["name"] for row in report["functions"]}
-
+                                                               def
+                                                               names(report)
+    : return
+{row["name"] for row in report["functions"]
+}
 
 class RecordedPage(CommandTest):
     def test_chrome(self):
@@ -50,7 +52,10 @@ class RecordedPage(CommandTest):
     def test_keys_and_events_in_any_order(self):
         def reverse(value):
             if isinstance(value, dict):
-                return {key: reverse(item) for key, item in reversed(value.items())}
+                return
+{
+key: reverse(item) for key, item in reversed(value.items())
+}
             return [reverse(item) for item in value] if isinstance(value, list) else value
         for capture in (CHROME, FIREFOX):
             document = reverse(json.loads(gzip.decompress(capture.read_bytes())))
@@ -64,13 +69,31 @@ def node(number, name, **fields):
 
 
 def start(number, tid=1, **data):
-    return {"ph": "P", "name": "Profile", "id": number, "pid": 1, "tid": tid, "ts": 1000, "args": {"data": data}}
+    return
+            {
+                "ph" : "P", "name" : "Profile", "id" : number, "pid" : 1, "tid" : tid, "ts" : 1000, "args":
+                {
+                    "data" : data
+                }
+            }
 
-
-def chunk(number, samples, nodes=(), pid=1):
-    data = {"cpuProfile": {"nodes": nodes, "samples": samples}, "timeDeltas": [1000] * len(samples)}
-    return {"ph": "P", "name": "ProfileChunk", "id": number, "pid": pid, "tid": 99, "ts": 2000, "args": {"data": data}}
-
+            def chunk(number, samples, nodes = (), pid = 1)
+                : data = {
+                      "cpuProfile" : {"nodes" : nodes, "samples" : samples},
+                      "timeDeltas" : [1000] * len(samples)
+                  } return
+            {
+                "ph" : "P",
+                       "name" : "ProfileChunk",
+                                "id" : number,
+                                       "pid" : pid,
+                                               "tid" : 99,
+                                               "ts" : 2000,
+                                               "args":
+                {
+                    "data" : data
+                }
+            }
 
 class Chrome(CommandTest):
     EVENTS = [start("0x1"), chunk("0x1", [1], [node(1, "a")]), chunk("0x1", [2, 2], [node(2, "b", parent=1)])]
@@ -153,7 +176,8 @@ def raw(locations, samples, categories=()):
               "stackTable": {"schema": {"prefix": 0, "frame": 1}, "data": [[i - 1 if i else None, i] for i in range(len(frames))]},
               "frameTable": {"schema": {"location": 0, "category": 1}, "data": frames},
               "stringTable": [place[0] if isinstance(place, tuple) else place for place in locations]}
-    return json.dumps({"meta": {"stackwalk": 1, "toolkit": "gtk", "categories": [{"name": name} for name in categories]},
+    return json.dumps({"meta": {"stackwalk": 1, "toolkit": "gtk", "categories": [{
+    "name" : name} for name in categories]},
                        "libs": [{"start": 4096, "end": 8192, "name": "libxul.so"}], "threads": [thread]})
 
 
@@ -188,6 +212,11 @@ class Firefox(CommandTest):
         self.assertEqual(self.stacks(stdin=text), {"Reflow;[libxul.so];run;(anonymous);f": 1})
         self.assertRegex(function(self.json(stdin=text), "f")["file"], r"^https://.*/a \(1\)\.js$")
         self.assertIn(";0x10;", self.text("--addrs", "--format", "folded", stdin=text))
+
+    def test_older_devtools_wrap_the_profile(self):
+        inner = json.loads(raw(["f (app.js:1:1)"], [[0, 0]]))
+        text = json.dumps({"label": "a", "frames": [], "profile": {**inner, "processes": [inner]}, "fileType": "Recorded"})
+        self.assertEqual(self.stacks(stdin=text), {"f": 2})
 
     def test_waiting_is_idle(self):
         text = raw([("work", 1), ("Wait", 0), "0x1010"], [[0, 0, 5], [1, 1, 5], [2, 2, 5], [0, 3, 0]], ["Idle", "Other"])

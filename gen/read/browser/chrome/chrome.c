@@ -219,11 +219,10 @@ static fr_status read_trace(trace *self)
         FR_TRY(fr_json_finish(self->json));
     if (self->profiles.count == 0)
         return FR_READER_FAIL(
-            self->reader,
-            "this Chrome trace has events but no samples; record in DevTools' Performance panel "
-            "with JavaScript samples on, or with the category "
-            "disabled-by-default-v8.cpu_profiler. Other traces can be opened in speedscope "
-            "and exported from there");
+            self->reader, "this Chrome trace has no samples from V8; record in DevTools' Performance panel "
+                          "with JavaScript samples on, or with the category "
+                          "disabled-by-default-v8.cpu_profiler. Other traces can be opened in speedscope "
+                          "and exported from there");
     for (size_t i = 0; i < self->profiles.count; i++)
         FR_TRY(add_profile(self, &self->profiles.at[i]));
     return FR_OK;

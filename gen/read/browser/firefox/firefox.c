@@ -1,9 +1,10 @@
 /* The Firefox Profiler's two forms: the raw one that Gecko writes, and the processed one that its page saves
  * and that samply writes.
  *
- *     profile = {"meta": {...}, "libs": [...], "shared": tables, "threads": [thread...], "processes":
- * [profile...]} thread  = {"name": name, "pid": id, "tid": id, "samples": table, tables} tables  =
- * "stackTable", "frameTable", "funcTable", "resourceTable", "sources", "stringArray" or "stringTable"
+ *     file    = profile | {"profile": profile}             the second from Firefox's older DevTools
+ *     profile = {"meta", "libs", "shared": {tables}, "threads": [thread...], "processes": [profile...]}
+ *     thread  = {"name", "pid", "tid", "samples", tables}
+ *     tables  = "stackTable", "frameTable", "funcTable", "resourceTable", "sources", and the strings
  *
  * Versions differ in where the tables stand and in which columns they have, so both are taken as they come
  * and no version number is read. A thread is added and freed as soon as all that it needs has been seen. */
@@ -15,6 +16,7 @@ static const char *const signs[] = {"meta.preprocessedProfileVersion",
                                     "threads.stackTable",
                                     "shared.stackTable",
                                     "libs.breakpadId",
+                                    "profile.stackwalk",
                                     NULL};
 
 enum { MAX_NESTING = 8 };
@@ -24,6 +26,7 @@ typedef struct {
     fr_gecko_process process;
     FR_VEC(fr_gecko_thread) waiting;
     bool has_meta, has_libs, has_shared;
+    bool is_listing; /* the profile that is open within it is one of its "processes" */
 } open_process;
 
 typedef struct {
@@ -146,7 +149,11 @@ static void read_process_member(parser *self, open_process *open, fr_str key)
         for (fr_json_object(json); fr_json_member(json, &key);)
             fr_gecko_tables_read_member(&open->process.shared, json, key);
         open->has_shared = fr_json_status(json) == FR_OK;
+    } else if (fr_str_is(key, "profile") && fr_json_peek(json) == FR_JSON_OBJECT) {
+        open->is_listing = false;
+        enter_process(self);
     } else if (fr_str_is(key, "processes")) {
+        open->is_listing = true;
         fr_json_array(json);
         if (fr_json_item(json))
             enter_process(self);
@@ -166,7 +173,8 @@ static fr_status read_processes(parser *self)
         }
         fr_status left = leave_process(self);
         status = status ?: left;
-        if (fr_json_keep(self->json, left) && self->depth > 0 && fr_json_item(self->json))
+        if (fr_json_keep(self->json, left) && self->depth > 0 && self->open[self->depth - 1].is_listing &&
+            fr_json_item(self->json))
             enter_process(self);
     }
     return status;
