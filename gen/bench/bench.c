@@ -71,7 +71,8 @@ static fr_status set_up(fr_session *s, fr_job *job, const fr_texts *names)
     FR_TRY(fr_sides_prepare(&s->sides, host, names));
     FR_TRY(add_source_roots(s, job));
     fr_host_push(host, &s->warnings, FR_WORDS(s->sides.warning));
-    for (int side = FR_SIDE_BASE; side >= FR_SIDE_HEAD; side--) {
+    /* Head comes first, here and in warming up, so that a failure on base can be told from one of both. */
+    for (fr_side side = FR_SIDE_HEAD; side <= FR_SIDE_BASE; side++) {
         fr_bench_side *one = &s->sides.of[side];
         one->temporary = s->together ? fr_host_text(host, "%s/%s.tmp", host->scratch, one->role) : NULL;
         if (one->temporary)
@@ -82,7 +83,6 @@ static fr_status set_up(fr_session *s, fr_job *job, const fr_texts *names)
     return FR_OK;
 }
 
-/* Head comes first, so that a failure on base can be told from a command that works nowhere. */
 static fr_status warm_up(fr_session *s, uint64_t budget_ns)
 {
     uint64_t head_ns = 0;
@@ -249,7 +249,7 @@ fr_status fr_bench(fr_job *job, const fr_bench_request *request)
 {
     fr_session s = {.host = {request->tell, request->tell_context, &job->error},
                     .options = request->options,
-                    .command = request->command,
+                    .command = (const char *const *)request->command,
                     .together = request->options->bench.together};
     fr_error_set(&job->error, "out of memory");
     fr_status status = run(&s, job, &request->sides);

@@ -165,14 +165,14 @@ bool fr_is_directory(const char *path)
     return stat(path, &about) == 0 && S_ISDIR(about.st_mode);
 }
 
-bool fr_is_on_path(fr_host *host, const char *program)
+const char *fr_find_on_path(fr_host *host, const char *program)
 {
     for (fr_str rest = fr_str_of(getenv("PATH")); rest.size > 0;) {
         fr_split parts = fr_str_split(rest, ':');
-        if (access(fr_host_text(host, "%.*s/%s", (int)parts.before.size, parts.before.at, program), X_OK) ==
-            0)
-            return true;
+        const char *path = fr_host_text(host, "%.*s/%s", (int)parts.before.size, parts.before.at, program);
+        if (access(path, X_OK) == 0)
+            return path;
         rest = parts.after;
     }
-    return false;
+    return NULL;
 }

@@ -52,5 +52,5 @@ fr_status fr_host_write(fr_host *host, const char *path, fr_str text);
 fr_str fr_host_read(fr_host *host, const char *path, size_t limit);
 void fr_remove_tree(const char *path);
 bool fr_is_directory(const char *path);
-/* Whether a shell would find it. */
-bool fr_is_on_path(fr_host *host, const char *program);
+/* Where a shell would find it, or NULL. */
+const char *fr_find_on_path(fr_host *host, const char *program);

@@ -3,8 +3,10 @@
 
 #include "base/text/text.h"
 
+#include <linux/perf_event.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 /* assets/bench/node-preload.js */
@@ -51,15 +53,26 @@ static void keep_go_programs(fr_process *process, const fr_recording *recording)
     }
 }
 
+static bool may_sample_kernel(void)
+{
+    struct perf_event_attr event = {
+        .type = PERF_TYPE_SOFTWARE, .size = sizeof event, .config = PERF_COUNT_SW_CPU_CLOCK, .disabled = 1};
+    int fd = (int)syscall(SYS_perf_event_open, &event, 0, -1, -1, 0);
+    return fd >= 0 && close(fd) == 0;
+}
+
 /* A timer is the one event that virtual machines have. Two perfs' buffers must fit in what a user may lock.
  * Watching for BPF events costs a second a run. So can copying the programs to perf's cache, which only a
- * capture that outlasts them needs. */
+ * capture that outlasts them needs. For an ordinary user perf leaves out the kernel's samples by itself, but
+ * still asks for the kernel's frames, which newer kernels refuse. */
 static fr_status prepare_perf(fr_process *process, const fr_recording *recording)
 {
     fr_host *host = recording->host;
     fr_host_push(
         host, &process->around,
         FR_WORDS("perf", "record", "-e", "cpu-clock", "-F", "3989", "-g", "-m", "64", "--no-bpf-event"));
+    if (!may_sample_kernel())
+        fr_host_push(host, &process->around, FR_WORDS("--user-callchains"));
     if (!recording->is_kept)
         fr_host_push(host, &process->around, FR_WORDS("--no-buildid", "--no-buildid-cache"));
     fr_host_push(host, &process->around,
@@ -149,6 +162,28 @@ const fr_profiler *fr_profiler_named(const char *name)
             return all[i];
     }
     return NULL;
+}
+
+/* A shell, or a file that begins "#!/bin/sh" or "#!/usr/bin/env node". */
+static bool is_launcher(const char *path)
+{
+    char line[256] = "";
+    FILE *file = fopen(path, "re");
+    if (file) {
+        (void)!fgets(line, sizeof line, file);
+        (void)fclose(file);
+    }
+    fr_str rest = fr_str_trim_end(fr_str_of(line));
+    fr_str program = fr_str_cut_prefix(&rest, "#!") ? fr_str_next_word(&rest) : fr_str_of(path);
+    return fr_runtime_of(fr_str_basename(program)) == FR_RUNTIME_LAUNCHER;
+}
+
+const char *fr_profiler_obstacle(const fr_profiler *profiler, fr_host *host, const char *program)
+{
+    if (profiler->program && !fr_find_on_path(host, profiler->program))
+        return "is not on the PATH";
+    /* It would record the shell, and find that unchanged. */
+    return profiler == &heaptrack && is_launcher(program) ? "cannot follow a script" : NULL;
 }
 
 bool fr_asks_for_memory(const fr_options *options)

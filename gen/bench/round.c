@@ -7,6 +7,7 @@
 
 #include <limits.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 /* A sampler can miss a short program now and then. */
 enum { TRIES_TO_RECORD = 3 };
@@ -24,24 +25,26 @@ static fr_process command_process(fr_session *s, fr_side side)
 {
     fr_host *host = &s->host;
     fr_process process = fr_side_process(host, &s->sides.of[side]);
-    fr_host_push(host, &process.command, (const char *const *)s->command);
+    fr_host_push(host, &process.command, s->command);
     fr_vary_environment(host, &process);
     return process;
 }
 
-static const char *hint_for(fr_session *s, fr_side side)
+static const char *hint_for(fr_session *s, fr_side side, const char *const *command)
 {
     fr_host *host = &s->host;
     const fr_bench_side *failed = &s->sides.of[side];
-    const char *missing = fr_side_missing_file(host, failed, s->sides.of[!side].directory, s->command);
+    const char *missing = fr_side_missing_file(host, failed, s->sides.of[!side].directory, command);
     if (missing)
         return fr_host_text(host,
                             "; %s lacks %s, which %s has: add the benchmark to %s first, or keep it outside "
                             "both and give its absolute path",
                             failed->role, missing, s->sides.of[!side].role, failed->role);
-    missing = failed->commit ? fr_side_missing_file(host, failed, ".", s->command) : NULL;
+    missing = failed->commit ? fr_side_missing_file(host, failed, ".", command) : NULL;
     if (missing)
         return fr_host_text(host, "; its checkout lacks %s: commit that, or make it with --build", missing);
+    if (strpbrk(command[0], " =") && access(fr_side_program(host, failed, command[0]), F_OK) != 0)
+        return "; no shell reads the words after --, so write -- sh -c 'COMMAND'";
     return side == FR_SIDE_BASE && !s->candidate_count
                ? "; it works on head, so if the benchmark is new, add it to base first"
                : "";
@@ -63,10 +66,11 @@ fr_status fr_session_build(fr_session *s, fr_side side)
     fr_host *host = &s->host;
     fr_host_tell(host, FR_NEWS_STEP, "Building %s", fr_side_title(host, &s->sides.of[side]));
     fr_process process = fr_side_process(host, &s->sides.of[side]);
-    fr_host_push(host, &process.command, FR_WORDS("sh", "-c", s->options->bench.build));
+    const char *const *command = FR_WORDS("sh", "-c", s->options->bench.build);
+    fr_host_push(host, &process.command, command);
     fr_status status = fr_process_run(host, &process, 1, FR_ANY_CORE);
     if (status == FR_OK && !fr_process_succeeded(&process))
-        status = blame(s, side, &process, "build", "");
+        status = blame(s, side, &process, "build", hint_for(s, side, command));
     fr_process_free(&process);
     return status;
 }
@@ -78,7 +82,7 @@ static fr_status run_plainly(fr_session *s, fr_side side, fr_watch *watch, fr_me
     process.watch = watch;
     fr_status status = fr_process_run(&s->host, &process, 1, FR_ANY_CORE);
     if (status == FR_OK && !fr_process_succeeded(&process))
-        status = blame(s, side, &process, "command", hint_for(s, side));
+        status = blame(s, side, &process, "command", hint_for(s, side, s->command));
     *out = process.result;
     fr_process_free(&process);
     return status;
@@ -94,7 +98,7 @@ fr_status fr_session_warm_up(fr_session *s, fr_side side, uint64_t *elapsed_ns)
     /* A program may end before it is seen. */
     uint32_t id = 0;
     char program[PATH_MAX];
-    return realpath(fr_host_text(host, "%s/%s", s->sides.of[side].directory, s->command[0]), program)
+    return realpath(fr_side_program(host, &s->sides.of[side], s->command[0]), program)
                ? fr_strings_add(&s->warm_ups[side].code_files, &id, fr_str_of(program))
                : FR_OK;
 }
@@ -144,8 +148,9 @@ static fr_status give_up_profiler(fr_session *s, const char *fault, const char *
 
 fr_status fr_session_choose_profiler(fr_session *s)
 {
-    while (s->candidates[0]->program && !fr_is_on_path(&s->host, s->candidates[0]->program))
-        FR_TRY(give_up_profiler(s, "is not on the PATH", ""));
+    const char *program = fr_side_program(&s->host, &s->sides.of[FR_SIDE_HEAD], s->command[0]);
+    for (const char *obstacle = NULL; (obstacle = fr_profiler_obstacle(s->candidates[0], &s->host, program));)
+        FR_TRY(give_up_profiler(s, obstacle, ""));
     fr_host_tell(&s->host, FR_NEWS_STEP, "Recording with %s, %s", s->candidates[0]->title,
                  s->together ? "both sides at once on one core" : "the sides in turns");
     return FR_OK;

@@ -7,7 +7,7 @@
 typedef struct {
     fr_host host;
     fr_options *options;
-    char *const *command;
+    const char *const *command;
     fr_sides sides;
     fr_watch warm_ups[2]; /* by side */
     const char *captures; /* the directory that holds base/001 and so on */
@@ -30,7 +30,7 @@ static inline uint32_t fr_session_rounds(const fr_session *s)
 /* round.c */
 fr_status fr_session_build(fr_session *s, fr_side side);
 fr_status fr_session_warm_up(fr_session *s, fr_side side, uint64_t *elapsed_ns);
-/* Drops the candidates that are not installed, and says which one is left. */
+/* Drops the candidates that cannot work, and says which one is left. */
 fr_status fr_session_choose_profiler(fr_session *s);
 /* Adds a round to the runs, unless it has to drop them all and start again in another way. */
 fr_status fr_session_play_round(fr_session *s);

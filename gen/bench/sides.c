@@ -20,12 +20,12 @@ static bool is_shallow(fr_host *host)
                      "true");
 }
 
-static fr_status explain_unknown(fr_host *host, const char *name)
+static fr_status explain_unknown(fr_host *host, const char *name, bool needs_history)
 {
     const char *advice = "check the name, or fetch it";
     fr_str branch = fr_str_of(name);
     fr_str_cut_prefix(&branch, "origin/");
-    if (!fr_is_on_path(host, "git"))
+    if (!fr_find_on_path(host, "git"))
         advice = "git is not on the PATH, so only directories can be compared";
     else if (!fr_git_ask(host, ".", FR_WORDS("rev-parse", "--git-dir")))
         advice = "git sees no repository here, so only directories can be compared";
@@ -37,9 +37,9 @@ static fr_status explain_unknown(fr_host *host, const char *name)
         advice = "this clone is shallow, so run `git fetch --unshallow` first";
     else if (is_shallow(host))
         advice = fr_host_text(host,
-                              "this clone is shallow, so run `git fetch --depth=1 origin %s` and give "
+                              "this clone is shallow, so run `git fetch %s origin %s` and give "
                               "FETCH_HEAD, or clone with full history",
-                              branch.at);
+                              needs_history ? "--unshallow" : "--depth=1", branch.at);
     return host->status
                ?: FR_FAIL(host->error, FR_BAD_USAGE, "bench: %s is neither a directory nor a commit; %s",
                           name, advice);
@@ -52,7 +52,7 @@ static fr_status identify(fr_host *host, fr_bench_side *side, const char *name)
     side->commit = commit_of(host, name);
     FR_TRY(host->status);
     if (!fr_is_directory(name))
-        return side->commit ? FR_OK : explain_unknown(host, name);
+        return side->commit ? FR_OK : explain_unknown(host, name, false);
     if (side->commit)
         return FR_FAIL(host->error, FR_BAD_USAGE,
                        "bench: %s is both a directory and a git ref; write ./%s for the directory, or %s~0 "
@@ -76,7 +76,7 @@ static fr_status identify_range(fr_host *host, fr_sides *sides, const char *rang
     const char *from = dots > range ? fr_host_text(host, "%.*s", (int)(dots - range), range) : "HEAD";
     const char *start = commit_of(host, from);
     if (!start)
-        return explain_unknown(host, from);
+        return explain_unknown(host, from, true);
     FR_TRY(identify(host, head, dots[3] ? dots + 3 : "HEAD"));
     base->commit =
         fr_git_ask(host, head->directory ?: ".", FR_WORDS("merge-base", start, head->commit ?: "HEAD"));
@@ -172,9 +172,16 @@ const char *fr_side_title(fr_host *host, const fr_bench_side *side)
     return fr_host_text(host, "%s (%s)", side->role, side->name);
 }
 
+const char *fr_side_program(fr_host *host, const fr_bench_side *side, const char *name)
+{
+    if (!strchr(name, '/'))
+        return fr_find_on_path(host, name) ?: name;
+    return name[0] == '/' ? name : fr_host_text(host, "%s/%s", side->directory, name);
+}
+
 /* Words are split at blanks, for the sake of `sh -c "node bench.js"`. */
 const char *fr_side_missing_file(fr_host *host, const fr_bench_side *side, const char *directory,
-                                 char *const *command)
+                                 const char *const *command)
 {
     for (; *command; command++) {
         for (fr_str rest = fr_str_of(*command), word; (word = fr_str_next_word(&rest)).size > 0;) {

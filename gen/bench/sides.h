@@ -25,7 +25,9 @@ fr_status fr_sides_prepare(fr_sides *out, fr_host *host, const fr_texts *names);
 fr_process fr_side_process(fr_host *host, const fr_bench_side *side);
 /* "base (main)". */
 const char *fr_side_title(fr_host *host, const fr_bench_side *side);
+/* The path of what a command's first word starts there. */
+const char *fr_side_program(fr_host *host, const fr_bench_side *side, const char *name);
 /* After a failure: a file that the command names, and that `side` lacks though `directory` has it, or NULL.
  */
 const char *fr_side_missing_file(fr_host *host, const fr_bench_side *side, const char *directory,
-                                 char *const *command);
+                                 const char *const *command);

@@ -60,6 +60,20 @@ class BenchActionTest(PipelineTest):
         self.assertNotRegex(seen, f"{TOKEN}|extraheader|GITHUB_ENV|GITHUB_OUTPUT")
         self.assertEqual(self.runner.github.comments, [])
 
+    def test_build_and_command_run_in_bash_and_stop_at_a_line_that_fails(self):
+        lines = "[[ -n $BASH ]] && echo reached$((1 + 1))\n(exit 7)\ntrue\n"
+        for inputs in ({"build": lines, "command": "true"}, {"command": lines}):
+            self.runner.log = ""
+            self.runner.run_action(inputs, code=2)
+            self.assertRegex(self.runner.log, "(?s)reached2.*exit status 7")
+
+    def test_a_gate_in_bytes_has_heaptrack_record_the_command_itself(self):
+        source = "void *malloc(); void *remember() { return malloc(SIZE); } int main() { return !remember(); }"
+        build = f'echo "{source}" | cc -w -g -DSIZE="$(git diff --quiet HEAD {self.commit_of("merge")} && echo 3 || echo 1)000000" -xc -'
+        self.runner.run_action({"build": build, "command": "./a.out --size=1\n", "fail-over": "1MiB", "options": "--budget=1ms"},
+                               code=1)
+        self.assertIn("`remember`", self.runner.summary)
+
     def test_pull_request_target_is_refused_before_anything_runs(self):
         self.runner.env.update(GITHUB_EVENT_NAME="pull_request_target")
         self.runner.run_action({"command": f"touch {self.dir}/ran"}, code=2)

@@ -9,6 +9,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
@@ -158,9 +159,23 @@ static pid_t wait_for_python(pid_t meter_pid)
     return 0;
 }
 
+/* py-spy stops once no Python is left, as between two lines of a script. So an idle one stays until the meter
+ * ends, which closes `meter_lives`. */
+static void keep_a_python_running(pid_t model, int meter_lives)
+{
+    char program[32];
+    (void)snprintf(program, sizeof program, "/proc/%d/exe", (int)model);
+    char *path = realpath(program, NULL);
+    if (path && fork() == 0) {
+        (void)dup2(meter_lives, STDIN_FILENO);
+        become((char *[]){path, "-I", "-S", "-c", "import posix; posix.read(0, 1)", NULL});
+    }
+    free(path);
+}
+
 /* Under Yama's usual setting a process may read only those below it, so the profiler takes the place of the
  * meter's parent. py-spy gives up on a process that is not Python yet, which is why it comes late. */
-static _Noreturn void become_profiler(char **words, size_t count, pid_t meter_pid)
+static _Noreturn void become_profiler(char **words, size_t count, pid_t meter_pid, int meter_lives)
 {
     pid_t python = wait_for_python(meter_pid);
     if (python == 0) {
@@ -174,7 +189,9 @@ static _Noreturn void become_profiler(char **words, size_t count, pid_t meter_pi
         profiler[i] = words[i];
         follows_all |= strcmp(words[i], "--subprocesses") == 0;
     }
-    (void)snprintf(pid, sizeof pid, "%d", (int)(follows_all ? meter_pid : python));
+    if (follows_all)
+        keep_a_python_running(python, meter_lives);
+    (void)snprintf(pid, sizeof pid, "%d", (int)(follows_all ? getpid() : python));
     profiler[count] = pid;
     become(profiler);
 }
@@ -191,11 +208,12 @@ void fr_meter_main(char **words)
         _exit(2);
     }
     (void)prctl(PR_SET_NAME, "bench");
-    pid_t meter_pid = count > 0 ? fork() : 0;
+    int meter_lives[2];
+    pid_t meter_pid = count == 0 ? 0 : pipe2(meter_lives, O_CLOEXEC) == 0 ? fork() : -1;
     if (meter_pid == 0)
         measure(words + 1 + count);
     if (meter_pid < 0)
         _exit(EXIT_CANNOT_RUN);
     (void)close(FR_METER_SOCKET);
-    become_profiler(words + 1, (size_t)count, meter_pid);
+    become_profiler(words + 1, (size_t)count, meter_pid, meter_lives[0]);
 }

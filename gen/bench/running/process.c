@@ -242,7 +242,10 @@ void fr_process_show_log(fr_host *host, const fr_process *process, fr_news kind)
     }
     for (log = fr_str_skip(log, start); log.size > 0;) {
         fr_str line = fr_str_next_line(&log);
-        fr_host_tell(host, kind, "  | %.*s", FR_STR_ARG(line));
+        char *shown = (char *)fr_host_text(host, "  | %.*s", FR_STR_ARG(line));
+        for (char *tab = shown; (tab = strchr(tab, '\t'));)
+            *tab = ' ';
+        fr_host_tell(host, kind, "%s", shown);
     }
 }
 

@@ -2,10 +2,11 @@
 what was recorded, and the one that wants a verdict lets the rounds go on until it has one."""
 
 import json
+import os
 import sys
 
-from bench.bench_support import LEAST_ROUNDS, QUICK, BenchTest
-from support import DATA
+from bench.bench_support import LEAST_ROUNDS, QUICK, BenchTest, is_alive
+from support import DATA, PROGRAM
 
 THREADED = """#include <pthread.h>
 #define SPIN(name, n) void name(void) { for (volatile int i = 0; i < n; i++); }
@@ -33,8 +34,9 @@ setTimeout(() => setTimeout(() => require("fs").writeFileSync("served", String(s
 """
 
 # py-spy is not among Debian's packages. This one checks what it is given, and writes what py-spy would.
-PY_SPY = """for word; do [ "$last" != --output ] || output=$word; last=$word; done
-readlink "/proc/$last/exe" >>"$NOTES"
+NOTE_PROGRAM = 'readlink "/proc/$last/exe" >>"$NOTES"'
+PY_SPY = f"""for word; do [ "$last" != --output ] || output=$word; last=$word; done
+{NOTE_PROGRAM}
 cp "$CAPTURE" "$output"
 touch seen"""
 UNTIL_SEEN = """import os, time
@@ -59,6 +61,14 @@ class ProfilersTest(BenchTest):
                               "--", "./a.out", code=1)
             self.assertIn("Recording with perf", said)
             self.assertEqual((self.diff["findings"][0]["name"], self.diff["evidence"]), ("checksum", "measured"))
+
+    def test_perf_needs_no_privilege(self):
+        limit = ("setpriv", "--bounding-set=-all", "--inh-caps=-all") if os.geteuid() == 0 else ()
+        if self.call(*limit, "perf", "record", "-N", "-e", "cpu-clock:u", "-o", "probe", "true", code=None).returncode != 0:
+            self.skipTest("the kernel does not allow an ordinary user perf_event_open here")
+        self.sides("main.c", THREADED % 1000000)
+        self.call(*limit, PROGRAM, "bench", *QUICK, "-o", "out.html", "--build", "cc -pthread main.c", "base", "head", "--", "./a.out")
+        self.assertIn("work;parse", self.text("out.html", "--format", "folded"))
 
     def test_kept_perf_captures_outlast_their_checkouts(self):
         self.need_perf()
@@ -98,6 +108,21 @@ class ProfilersTest(BenchTest):
         said, _ = self.record("base", "head", "--", "sh", "-c", f"{sys.executable} -S main.py; true", env=env)
         self.assertIn("Recording with py-spy", said)
         self.assertEqual(["python" in line for line in self.noted()], [True] * 2 * LEAST_ROUNDS)
+
+    def test_py_spy_always_has_a_python_to_follow_while_a_script_runs_several(self):
+        self.sides("main.py", UNTIL_SEEN)
+        idle = 'until pgrep -P "$last" -f posix.read >>"$NOTES"; do sleep 0.02; done'
+        env = {**self.fake_program("py-spy", PY_SPY.replace(NOTE_PROGRAM, idle)),
+               "CAPTURE": str(DATA / "speedscope" / "etl.speedscope.json")}
+        self.record("base", "head", "--", "sh", "-c", f"{sys.executable} -S -c 'import time; time.sleep(0.2)'; {sys.executable} -S main.py",
+                    env=env)
+        self.assertEqual([is_alive(pid) for pid in self.noted()], [False] * 2 * LEAST_ROUNDS)
+
+    def test_heaptrack_is_not_set_on_a_script(self):
+        self.sides("run", "#!/usr/bin/env bash\n/bin/true\n")
+        self.shell("chmod +x */run")
+        for command in (("./run",), ("bash", "run")):
+            self.assertIn("heaptrack cannot follow a script", self.bench("--metric", "leaked", "base", "head", "--", *command, code=2))
 
     def test_heaptrack_when_the_metric_is_memory(self):
         leaky = "#include <stdlib.h>\nvoid *remember(void) { return malloc(%d); }\nint main(void) { return !remember(); }"

@@ -106,9 +106,9 @@ class RoundsTest(BenchTest):
         self.assertLess(peak["base"], 40 << 20)
 
     def test_a_failing_build_shows_its_side_and_last_output(self):
-        said = self.totals_only("true", "--quiet", "--build", 'seq 100; echo "::error::no"; test "$(cat pause)" = 0 || exit 3', code=2)
+        said = self.totals_only("true", "--quiet", "--build", 'seq 100; printf "::error::no\\tway"; test "$(cat pause)" = 0 || exit 3', code=2)
         self.assertIn("the build failed on head (head): exit status 3", said)
-        self.assertIn("  | 100\n  | ::error::no\n", said)
+        self.assertIn("  | 100\n  | ::error::no way\n", said)
         self.assertNotIn("| 1\n", said)
 
     def test_a_command_that_fails_in_any_round_gives_no_verdict(self):
@@ -116,6 +116,7 @@ class RoundsTest(BenchTest):
         self.assertIn("the command failed on base (base): signal 11", said)
         self.assertIn("  | oh\n", said)
         self.assertIn("cannot run no-such-program", self.bench("base", "head", "--", "no-such-program", code=2))
+        self.assertIn("write -- sh -c", self.bench("base", "head", "--", "cat pause", code=2))
 
     def test_bad_options_are_refused_before_anything_runs(self):
         self.write("kept/base/001/old", "")

@@ -63,6 +63,7 @@ class SidesTest(BenchTest):
         self.git(f"git clone -q --depth=1 file://{self.repository} clone", cwd=self.dir)
         clone = self.dir / "clone"
         self.assertIn("git fetch --depth=1 origin unstable", self.compare("unstable", "HEAD", cwd=clone, code=2))
+        self.assertIn("git fetch --unshallow origin unstable", self.compare("origin/unstable...HEAD", cwd=clone, code=2))
         self.git("git fetch -q --depth=1 origin unstable", cwd=clone)
         self.assertIn("git fetch --unshallow", self.compare("FETCH_HEAD...HEAD", cwd=clone, code=2))
         self.compare("FETCH_HEAD", "HEAD", cwd=clone)
@@ -73,6 +74,8 @@ class SidesTest(BenchTest):
         said = self.compare("unstable", "HEAD", script="sh new.sh", code=2)
         self.assertIn("failed on base (unstable)", said)
         self.assertIn("base lacks new.sh, which head has", said)
+        for build, hint in (("sh new.sh", "base lacks new.sh"), ("test $(cat version) = 3", "it works on head")):
+            self.assertIn(hint, self.compare("unstable", "HEAD", "--build", build, code=2))
 
     def test_a_checkout_in_memory_gets_its_program_in_new_pages_each_round(self):
         self.git("printf '#!/bin/sh\\n%s\\n' 'stat -c %i run >>\"$NOTES\"' >run && chmod +x run && git add run && git commit -qm run")
