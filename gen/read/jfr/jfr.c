@@ -116,9 +116,10 @@ static fr_status peek_chunks(jfr_reader *r)
     return FR_OK;
 }
 
-/* The events are walked, and the header's offsets left alone, since those of a chunk that is cut short lead
- * past its end. Such a chunk is then ended at its last checkpoint. Gives FR_BAD_INPUT without a message. */
-static fr_status index_chunk(fr_jfr_chunk *chunk, bool is_cut)
+/* The events are walked, since the header's offsets lead past the end of a chunk that is cut short. Such a
+ * chunk has the last metadata that there is, and is ended at its last checkpoint. Gives FR_BAD_INPUT without
+ * a message. */
+static fr_status index_chunk(fr_jfr_chunk *chunk, const chunk_header *header, bool is_cut)
 {
     fr_jfr_cursor events = fr_jfr_at(chunk, FR_JFR_HEADER_BYTES);
     fr_jfr_cursor fields;
@@ -126,7 +127,9 @@ static fr_status index_chunk(fr_jfr_chunk *chunk, bool is_cut)
     FR_VEC(fr_jfr_cursor) checkpoints = {0};
     fr_status status = FR_OK;
     for (uint64_t id = 0; status == FR_OK && fr_jfr_next_event(&events, &id, &fields);) {
-        metadata = id == FR_JFR_METADATA ? fields : metadata;
+        bool is_past_stated =
+            metadata.at && !is_cut && (uint64_t)(metadata.at - chunk->bytes.at) > header->metadata_offset;
+        metadata = id == FR_JFR_METADATA && !is_past_stated ? fields : metadata;
         status = id == FR_JFR_CHECKPOINT ? FR_PUSH(checkpoints, fields) : FR_OK;
     }
     if (status == FR_OK && (!metadata.at || checkpoints.count == 0 || (events.bad && !is_cut)))
@@ -186,8 +189,9 @@ static fr_status run_task(void *context, size_t task)
     if (task == 0)
         return r->current.size > 0 ? use_current(r) : FR_OK;
     if (next->size > 0)
-        next->indexed =
-            next->header.ticks_per_second > 0 ? index_chunk(&next->chunk, next->is_cut) : FR_BAD_INPUT;
+        next->indexed = next->header.ticks_per_second > 0
+                            ? index_chunk(&next->chunk, &next->header, next->is_cut)
+                            : FR_BAD_INPUT;
     return FR_OK;
 }
 
