@@ -67,6 +67,18 @@ class JsonInputTest(CommandTest):
             self.assertIn(said, two.stderr.decode())
             self.assertTrue(said or two.stdout == b"f 1000001\n")
 
+    def test_a_long_list_is_as_strict_as_a_short_one(self):
+        def document(item):
+            return one_node(extra=',"other":[' + "0,-1.5,null," * 2000 + item + "," + "7," * 2000 + '7],"samples":[' + "1," * 9999 + "1]")
+        for item in ("1e5", "[1,2]", '"1,2"', " 3", "true", '{"a":1,"b":2}'):
+            self.assertEqual(self.stacks(stdin=document(item)), {"f": 10_000})
+        for item in ("01", "1.", "-", "", "nul", "1.2.3", "--1", '{"a":1,2,3}'):
+            self.assertRegex(self.refused(stdin=document(item)), r"byte 240\d\d: malformed JSON")
+
+    def test_numbers_in_a_string_are_no_list(self):
+        name = "1,2," * 5000
+        self.assertEqual(self.stacks(stdin='{"samples":[1,1],' + one_node(f'"{name}"')[1:]), {name: 2})
+
     def test_numbers_that_are_no_counts_are_refused(self):
         for number, cause in (("-1", "not negative"), ("1.5", "whole number"), ("1e30", "64 bits")):
             with self.subTest(number):
