@@ -1,21 +1,19 @@
-""
-    "Chrome's traces and the Firefox Profiler's files."
-    ""
+"""Chrome's traces and the Firefox Profiler's files."""
 
-    import gzip import json import re import subprocess
+import gzip
+import json
+import re
+import subprocess
 
-        from support import DATA,
-    CommandTest, function,
-    totals
+from support import DATA, CommandTest, function, totals
 
-        CHROME = DATA / "browser" / "chrome.json.gz" FIREFOX = DATA / "browser" /
-                                                               "firefox.json.gz"
+CHROME = DATA / "browser" / "chrome.json.gz"
+FIREFOX = DATA / "browser" / "firefox.json.gz"
 
-                                                               def
-                                                               names(report)
-    : return
-{row["name"] for row in report["functions"]
-}
+
+def names(report):
+    return {row["name"] for row in report["functions"]}
+
 
 class RecordedPage(CommandTest):
     def test_chrome(self):
@@ -52,10 +50,7 @@ class RecordedPage(CommandTest):
     def test_keys_and_events_in_any_order(self):
         def reverse(value):
             if isinstance(value, dict):
-                return
-{
-key: reverse(item) for key, item in reversed(value.items())
-}
+                return {key: reverse(item) for key, item in reversed(value.items())}
             return [reverse(item) for item in value] if isinstance(value, list) else value
         for capture in (CHROME, FIREFOX):
             document = reverse(json.loads(gzip.decompress(capture.read_bytes())))
@@ -69,31 +64,13 @@ def node(number, name, **fields):
 
 
 def start(number, tid=1, **data):
-    return
-            {
-                "ph" : "P", "name" : "Profile", "id" : number, "pid" : 1, "tid" : tid, "ts" : 1000, "args":
-                {
-                    "data" : data
-                }
-            }
+    return {"ph": "P", "name": "Profile", "id": number, "pid": 1, "tid": tid, "ts": 1000, "args": {"data": data}}
 
-            def chunk(number, samples, nodes = (), pid = 1)
-                : data = {
-                      "cpuProfile" : {"nodes" : nodes, "samples" : samples},
-                      "timeDeltas" : [1000] * len(samples)
-                  } return
-            {
-                "ph" : "P",
-                       "name" : "ProfileChunk",
-                                "id" : number,
-                                       "pid" : pid,
-                                               "tid" : 99,
-                                               "ts" : 2000,
-                                               "args":
-                {
-                    "data" : data
-                }
-            }
+
+def chunk(number, samples, nodes=(), pid=1):
+    data = {"cpuProfile": {"nodes": nodes, "samples": samples}, "timeDeltas": [1000] * len(samples)}
+    return {"ph": "P", "name": "ProfileChunk", "id": number, "pid": pid, "tid": 99, "ts": 2000, "args": {"data": data}}
+
 
 class Chrome(CommandTest):
     EVENTS = [start("0x1"), chunk("0x1", [1], [node(1, "a")]), chunk("0x1", [2, 2], [node(2, "b", parent=1)])]
@@ -113,10 +90,11 @@ class Chrome(CommandTest):
         events = [odd, {**odd, "args": {"data": [1]}}, {**odd, "args": "__stripped__"}, *self.EVENTS]
         self.assertEqual(self.stacks(stdin=json.dumps(events)), {"a": 1, "a;b": 2})
 
-    def test_a_page_that_profiles_itself_is_not_counted_twice(self):
-        events = [*self.EVENTS, start("0x2", source="SelfProfiling"), chunk("0x2", [1], [node(1, "a")])]
-        report = self.json(stdin=json.dumps(events))
-        self.assertEqual((totals(report), len(report["warnings"])), ({"samples": 3}, 1))
+    def test_a_thread_that_is_sampled_twice_counts_once(self):
+        for first, second in (("Internal", "SelfProfiling"), ("Internal", "Inspector"), ("Inspector", "SelfProfiling")):
+            events = [start("0x2", source=second), chunk("0x2", [1], [node(1, "a")]), start("0x1", source=first), *self.EVENTS[1:]]
+            report = self.json(stdin=json.dumps(events))
+            self.assertEqual((totals(report), len(report["warnings"])), ({"samples": 3}, 1))
 
     def test_a_lost_chunk_costs_its_own_samples(self):
         events = [start("0x1"), chunk("0x1", [1, 2], [node(2, "b", parent=1)])]
@@ -176,8 +154,7 @@ def raw(locations, samples, categories=()):
               "stackTable": {"schema": {"prefix": 0, "frame": 1}, "data": [[i - 1 if i else None, i] for i in range(len(frames))]},
               "frameTable": {"schema": {"location": 0, "category": 1}, "data": frames},
               "stringTable": [place[0] if isinstance(place, tuple) else place for place in locations]}
-    return json.dumps({"meta": {"stackwalk": 1, "toolkit": "gtk", "categories": [{
-    "name" : name} for name in categories]},
+    return json.dumps({"meta": {"stackwalk": 1, "toolkit": "gtk", "categories": [{"name": name} for name in categories]},
                        "libs": [{"start": 4096, "end": 8192, "name": "libxul.so"}], "threads": [thread]})
 
 
@@ -212,6 +189,21 @@ class Firefox(CommandTest):
         self.assertEqual(self.stacks(stdin=text), {"Reflow;[libxul.so];run;(anonymous);f": 1})
         self.assertRegex(function(self.json(stdin=text), "f")["file"], r"^https://.*/a \(1\)\.js$")
         self.assertIn(";0x10;", self.text("--addrs", "--format", "folded", stdin=text))
+
+    def test_labels_lose_what_they_are_about(self):
+        text = raw(["Load C:\\Users\\ann\\a.txt", "Open /srv/secret.db", "Extension notes@shop.invalid call", "get Node.parent"], [[3, 0]])
+        self.assertEqual(self.stacks(stdin=text), {"Load;Open;Extension;get Node.parent": 1})
+
+    def test_places_from_the_profiler_s_own_source_maps_are_kept(self):
+        profile = processed(64)
+        shared = profile["shared"]
+        shared["stringArray"] = [*STRINGS, "src/draw.ts"]
+        shared["sources"]["filename"].append(6)
+        shared["sourceLocationTable"] = {"source": [2, 2], "line": [40, 44], "column": [1, 1]}
+        shared["funcTable"]["originalLocation"] = [None, None, 0, None]
+        shared["frameTable"]["originalLocation"] = [None, None, 1, None]
+        draw = function(self.json(stdin=json.dumps(profile)), "draw")
+        self.assertEqual((draw["file"], draw["line"]), ("src/draw.ts", 40))
 
     def test_older_devtools_wrap_the_profile(self):
         inner = json.loads(raw(["f (app.js:1:1)"], [[0, 0]]))

@@ -9,7 +9,8 @@
 
 #include <time.h>
 
-static const char *const signs[] = {"traceEvents", "[.ph", "metadata.cpuThrottling", NULL};
+static const char *const signs[] = {"traceEvents", "[.ph", "metadata.cpuThrottling",
+                                    "metadata.enhancedTraceVersion", NULL};
 
 enum { MAX_PROFILES = 10000 };
 
@@ -22,7 +23,8 @@ typedef struct {
     fr_v8_cpu cpu;
     fr_trace_thread thread;
     FR_VEC(chunk) chunks;
-    bool is_page_own, lacks_times;
+    fr_trace_source source;
+    bool lacks_times;
 } profile;
 
 typedef struct {
@@ -94,11 +96,11 @@ static fr_status use_event(trace *self, const fr_trace_event *one)
     if (one->kind == FR_TRACE_OTHER || (one->kind == FR_TRACE_PROFILE && one->id.size == 0))
         return FR_OK;
     FR_TRY(find_profile(self, &target, one));
+    target->source = FR_MAX(target->source, one->source);
     if (one->kind == FR_TRACE_PROFILE) {
         /* Only "ts" is sure to be on the clock of the other events. */
         target->cpu.start = (fr_decimal){one->time_us ?: one->start_us};
         target->thread = one->thread;
-        target->is_page_own = one->is_page_own;
         return FR_OK;
     }
     if (one->kind == FR_TRACE_WHOLE_PROFILE) {
@@ -184,10 +186,10 @@ static fr_status order_samples(profile *one, fr_arena *arena)
 /* A page may profile itself while it is traced, and both then sample the same work. */
 static bool is_sampled_twice(const trace *self, const profile *one)
 {
-    for (size_t i = 0; i < self->profiles.count && one->is_page_own; i++) {
+    for (size_t i = 0; i < self->profiles.count && one->source != FR_SOURCE_TRACE; i++) {
         const profile *other = &self->profiles.at[i];
-        if (!other->is_page_own && other->cpu.samples.count > 0 && other->thread.pid == one->thread.pid &&
-            other->thread.tid == one->thread.tid)
+        if (other->source < one->source && other->cpu.samples.count > 0 &&
+            other->thread.pid == one->thread.pid && other->thread.tid == one->thread.tid)
             return true;
     }
     return false;
@@ -199,7 +201,8 @@ static fr_status add_profile(trace *self, profile *one)
     uint32_t index = 0;
     uint32_t thread = 0;
     if (is_sampled_twice(self, one))
-        return fr_reader_warn(reader, "skipped a second profile of a thread that the trace samples itself");
+        return fr_reader_warn(reader,
+                              "skipped a second profile of a thread, which the page or a debugger asked for");
     FR_TRY(order_samples(one, &reader->arena));
     one->cpu.times.count = one->lacks_times ? 0 : one->cpu.times.count;
     FR_TRY(find_thread(self, &index, one->thread));

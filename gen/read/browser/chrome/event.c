@@ -43,7 +43,10 @@ static void read_data(fr_trace_event *out, fr_v8_cpu *part, fr_json *json)
         } else if (fr_str_is(key, "startTime")) {
             out->start_us = read_time(json);
         } else if (fr_str_is(key, "source")) {
-            out->is_page_own = !fr_str_is(fr_json_any_text(json), "Internal");
+            fr_str source = fr_json_any_text(json);
+            out->source = fr_str_is(source, "Inspector")       ? FR_SOURCE_DEBUGGER
+                          : fr_str_is(source, "SelfProfiling") ? FR_SOURCE_PAGE
+                                                               : FR_SOURCE_TRACE;
         } else {
             fr_json_skip(json);
         }
@@ -76,7 +79,7 @@ void fr_trace_event_read(fr_trace_event *out, fr_v8_cpu *part, fr_json *json)
     out->kind = FR_TRACE_OTHER;
     out->thread = (fr_trace_thread){FR_NO_ID, FR_NO_ID};
     out->time_us = out->start_us = out->id.size = out->name.size = 0;
-    out->is_page_own = false;
+    out->source = FR_SOURCE_TRACE;
     fr_v8_cpu_clear(part);
     fr_json_object(json);
     for (fr_str key; fr_json_member(json, &key);) {

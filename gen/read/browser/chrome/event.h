@@ -20,6 +20,9 @@ typedef enum {
     FR_TRACE_WHOLE_PROFILE
 } fr_trace_kind;
 
+/* Who asked for a profile, in the order in which DevTools prefers them. */
+typedef enum { FR_SOURCE_TRACE, FR_SOURCE_DEBUGGER, FR_SOURCE_PAGE } fr_trace_source;
+
 typedef struct {
     int64_t pid, tid;
 } fr_trace_thread;
@@ -34,7 +37,7 @@ typedef struct {
     fr_trace_thread thread;
     uint64_t time_us;
     uint64_t start_us;
-    bool is_page_own; /* the page's scripts or a debugger asked for it, and not the trace */
+    fr_trace_source source;
     fr_short_text id, name;
 } fr_trace_event;
 

@@ -90,15 +90,15 @@ static bool split_script(fr_frame_text *out, fr_str text)
     return true;
 }
 
-/* A label's address is a page's, or has an id that differs in every run. */
+/* What a label is about may be private: a page, a file or an extension's id. */
 static fr_str without_address(fr_str label)
 {
+    static const char *const addresses[] = {"*/*", "*\\*", "*@*", "*blob:*", "*data:*", "*about:*"};
     fr_str rest = label;
     fr_str_next_word(&rest);
     for (fr_str kept = fr_str_take(label, label.size - rest.size), word;
          (word = fr_str_next_word(&rest)).size; kept = fr_str_take(label, label.size - rest.size)) {
-        if (fr_str_has(word, "://") || fr_str_has(word, "blob:") || fr_str_has(word, "data:") ||
-            fr_str_has(word, "about:"))
+        if (FR_MATCHES(word, addresses))
             return kept;
     }
     return label;
@@ -160,6 +160,25 @@ static void describe_function(fr_frame_text *out, fr_gecko_lib **lib, const fr_g
     out->kind = depth != FR_NONE && depth > 0 ? FR_KIND_INLINED : FR_KIND_UNKNOWN;
 }
 
+/* A line of another source, which was inlined, is left out. */
+static void take_original_place(fr_frame_text *out, const fr_gecko_view *view, uint32_t row, uint32_t func)
+{
+    const fr_gecko_tables *shared = &view->process->shared;
+    const fr_gecko_table *places = &shared->originals;
+    uint32_t start = fr_gecko_index(&view->tables->funcs, FR_FUNC_ORIGINAL, func);
+    uint32_t running = fr_gecko_index(&view->tables->frames, FR_FRAME_ORIGINAL, row);
+    uint32_t source = fr_gecko_index(places, FR_ORIGINAL_SOURCE, start);
+    fr_str file = string_at(view, fr_gecko_index(&shared->sources, FR_SOURCE_FILE, source));
+    if (file.size == 0)
+        return;
+    out->file = file;
+    out->line = line_at(places, FR_ORIGINAL_LINE, start);
+    out->column = line_at(places, FR_ORIGINAL_COLUMN, start);
+    out->at_line = fr_gecko_index(places, FR_ORIGINAL_SOURCE, running) == source
+                       ? line_at(places, FR_ORIGINAL_LINE, running)
+                       : 0;
+}
+
 bool fr_gecko_read_frame(fr_gecko_frame *out, const fr_gecko_view *view, uint32_t row)
 {
     const fr_gecko_tables *tables = view->tables;
@@ -182,6 +201,7 @@ bool fr_gecko_read_frame(fr_gecko_frame *out, const fr_gecko_view *view, uint32_
         split_location(text, view, text->symbol);
     }
     text->at_line = text->file.size > 0 ? line_at(&tables->frames, FR_FRAME_LINE, row) : 0;
+    take_original_place(text, view, row, func);
 
     static const fr_kind kinds[] = {
         [FR_GECKO_IDLE] = FR_KIND_IDLE, [FR_GECKO_GC] = FR_KIND_GC, [FR_GECKO_KERNEL] = FR_KIND_KERNEL};

@@ -14,7 +14,8 @@ enum {
     FR_FRAME_LINE,
     FR_FRAME_CATEGORY,
     FR_FRAME_INLINE_DEPTH,
-    FR_FRAME_LIB
+    FR_FRAME_LIB,
+    FR_FRAME_ORIGINAL
 };
 enum {
     FR_FUNC_NAME,
@@ -23,10 +24,12 @@ enum {
     FR_FUNC_FILE,
     FR_FUNC_SOURCE,
     FR_FUNC_LINE,
-    FR_FUNC_COLUMN
+    FR_FUNC_COLUMN,
+    FR_FUNC_ORIGINAL
 };
 enum { FR_RESOURCE_LIB, FR_RESOURCE_NAME, FR_RESOURCE_TYPE };
 enum { FR_SOURCE_FILE };
+enum { FR_ORIGINAL_SOURCE, FR_ORIGINAL_LINE, FR_ORIGINAL_COLUMN };
 
 enum { FR_GECKO_ADDRESS_BYTES = 24 };
 /* Two such times still add up within 63 bits of nanoseconds. */
@@ -50,6 +53,7 @@ typedef struct {
 /* Zeroed, they are empty. */
 typedef struct {
     fr_gecko_table stacks, frames, funcs, resources, sources;
+    fr_gecko_table originals; /* the places that the Firefox Profiler found through source maps */
     FR_VEC(fr_str) strings;
     FR_VEC(fr_gecko_lib) libs; /* by start */
     fr_arena arena;

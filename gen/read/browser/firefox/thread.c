@@ -3,8 +3,8 @@
 
 void fr_gecko_tables_free(fr_gecko_tables *tables)
 {
-    fr_gecko_table *const all[] = {&tables->stacks, &tables->frames, &tables->funcs, &tables->resources,
-                                   &tables->sources};
+    fr_gecko_table *const all[] = {&tables->stacks,    &tables->frames,  &tables->funcs,
+                                   &tables->resources, &tables->sources, &tables->originals};
     for (size_t i = 0; i < FR_LENGTH(all); i++)
         fr_gecko_table_free(all[i]);
     fr_free(tables->strings.at);
@@ -64,11 +64,14 @@ void fr_gecko_read_libs(fr_gecko_tables *tables, fr_json *json)
 void fr_gecko_tables_read_member(fr_gecko_tables *tables, fr_json *json, fr_str key)
 {
     static const char *const stacks[] = {"frame", "prefix", "prefixOffset", NULL};
-    static const char *const frames[] = {"location", "func", "line", "category", "inlineDepth", "lib", NULL};
+    static const char *const frames[] = {"location",         "func", "line", "category", "inlineDepth", "lib",
+                                         "originalLocation", NULL};
     static const char *const funcs[] = {"name",   "isJS",       "resource",     "fileName",
-                                        "source", "lineNumber", "columnNumber", NULL};
+                                        "source", "lineNumber", "columnNumber", "originalLocation",
+                                        NULL};
     static const char *const resources[] = {"lib", "name", "type", NULL};
     static const char *const sources[] = {"filename", NULL};
+    static const char *const originals[] = {"source", "line", "column", NULL};
     /* They were made for the tables as they were. */
     tables->added_stacks = NULL;
     if (fr_str_is(key, "stackTable")) {
@@ -81,6 +84,8 @@ void fr_gecko_tables_read_member(fr_gecko_tables *tables, fr_json *json, fr_str 
         fr_gecko_table_read(&tables->resources, json, resources);
     } else if (fr_str_is(key, "sources")) {
         fr_gecko_table_read(&tables->sources, json, sources);
+    } else if (fr_str_is(key, "sourceLocationTable")) {
+        fr_gecko_table_read(&tables->originals, json, originals);
     } else if (fr_str_is(key, "stringArray") || fr_str_is(key, "stringTable")) {
         for (fr_json_array(json); fr_json_item(json);) {
             fr_str text = keep_text(json, &tables->arena);
