@@ -4,6 +4,10 @@
 
 #include "base/str.h"
 
+/* AMD's processors copy 15 times slower to a place a few bytes further into its page than the source. Reads
+ * that are this much short of a whole number of pages do not stay in that step with their source. */
+enum { FR_STAGGER_BYTES = 320 };
+
 typedef struct fr_source fr_source;
 
 typedef void fr_progress_fn(void *context, uint64_t done_bytes, uint64_t total_bytes);

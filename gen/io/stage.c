@@ -1,8 +1,9 @@
 #include "io/stage.h"
 
 #include "base/memory.h"
+#include "io/source.h"
 
-enum { CHUNK_BYTES = 64 << 10 };
+enum { CHUNK_BYTES = (128 << 10) - FR_STAGGER_BYTES };
 
 fr_status fr_stage_push(fr_stage **top, size_t size)
 {

@@ -1,6 +1,6 @@
-/* Three things keep most lines from being parsed. A chain mostly ends as the thread's last one did, and that
- * part is only compared. Other lines are looked up in the memos. And a new line is often an old place at
- * another offset. */
+/* Three things keep most lines from being parsed. Most repeat a run of lines that came earlier in the block,
+ * and are only compared with those, as a compressor would. The others are looked up in the memos. And a new
+ * line is often an old place at another offset. */
 #include "read/perf/chain.h"
 
 #include "base/limits.h"
@@ -11,8 +11,13 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-/* How many lines are fingerprinted before they are looked up. */
-enum { RUN_LINES = 64, ADDRESS_BYTES = 24 };
+enum {
+    ADDRESS_BYTES = 24,
+    /* The 16 bytes before this column are the end of a line's address and the start of its symbol. */
+    KEY_END = 24,
+    /* How many lines are fingerprinted before they are looked up. */
+    NEW_LINES = 128
+};
 
 static fr_frame_text frame_text(const fr_perf_input *input, const fr_perf_frame *frame,
                                 char address[ADDRESS_BYTES])
@@ -64,7 +69,8 @@ static fr_status learn_line(fr_perf_chains *chains, uint32_t *memo, fr_str lines
 {
     fr_perf_frame frame;
     fr_str line = fr_str_next_line(&lines);
-    if (!fr_perf_frame_of(&frame, fr_str_starts(line, "\t") ? line : fr_perf_without_extras(line)))
+    if (fr_perf_is_listing(line) ||
+        !fr_perf_frame_of(&frame, fr_str_starts(line, "\t") ? line : fr_perf_without_extras(line)))
         return FR_OK;
     if (lines.size > 0)
         fr_perf_source_line(&frame, fr_str_next_line(&lines));
@@ -77,121 +83,130 @@ static fr_status learn_line(fr_perf_chains *chains, uint32_t *memo, fr_str lines
     return fr_memos_alias(&chains->worker->memos, key, *memo);
 }
 
-/* Beside each of the batch's frames: the size of its line, or 0 if it is not the first frame of that line. */
-static fr_u32s *line_sizes(const fr_perf_chains *chains)
+/* *memo is FR_NONE if the line is no frame. */
+static inline fr_status find_line(fr_perf_chains *chains, uint32_t *memo, fr_str lines, fr_fingerprint key)
 {
-    return &chains->worker->scratch[1];
+    *memo = fr_memos_find(&chains->worker->memos, key);
+    return *memo == FR_NONE ? learn_line(chains, memo, lines, key) : FR_OK;
 }
 
-static fr_status make_room(fr_perf_chains *chains, size_t more)
+static fr_status add_memo(fr_perf_chains *chains, uint32_t memo)
 {
-    fr_u32s *frames = &chains->batch->frames;
-    FR_TRY(FR_RESERVE(*frames, frames->count + more));
-    return FR_RESERVE(*line_sizes(chains), frames->count + more);
-}
-
-static inline fr_status add_line(fr_perf_chains *chains, fr_str lines, fr_fingerprint key, bool *is_frame)
-{
-    uint32_t memo = fr_memos_find(&chains->worker->memos, key);
-    if (memo == FR_NONE)
-        FR_TRY(learn_line(chains, &memo, lines, key));
-    *is_frame = memo != FR_NONE;
-    if (!*is_frame)
-        return FR_OK;
     size_t count = 0;
     const uint32_t *ids = fr_memo_values(&chains->worker->memos, &memo, &count);
-    if (count > 1)
-        FR_TRY(make_room(chains, count + RUN_LINES));
-    fr_u32s *frames = &chains->batch->frames;
-    for (uint32_t size = (uint32_t)lines.size; count > 0; size = 0) {
-        line_sizes(chains)->at[frames->count] = size;
-        frames->at[frames->count++] = ids[--count];
-    }
+    while (count > 0)
+        FR_TRY(FR_PUSH(chains->batch->frames, ids[--count]));
     return FR_OK;
 }
 
 fr_status fr_perf_add_frame(fr_perf_chains *chains, fr_str lines)
 {
-    bool is_frame = false;
-    FR_TRY(make_room(chains, 1));
-    return add_line(chains, lines, fr_fingerprint_of(lines, FR_LINE_MEMO), &is_frame);
+    uint32_t memo = 0;
+    FR_TRY(find_line(chains, &memo, lines, fr_fingerprint_of(lines, FR_LINE_MEMO)));
+    return memo == FR_NONE ? FR_OK : add_memo(chains, memo);
 }
 
-static fr_status add_lines(fr_perf_chains *chains, fr_str *lines)
+static void forget_lines(fr_perf_chains *chains)
 {
-    while (lines->size > 0) {
-        fr_str run[RUN_LINES];
-        fr_fingerprint keys[RUN_LINES];
-        size_t count = 0;
-        for (fr_str rest = *lines; count < RUN_LINES && rest.size > 0; count++) {
-            run[count] =
-                fr_str_take(rest, (size_t)((const char *)memchr(rest.at, '\n', rest.size) + 1 - rest.at));
-            keys[count] = fr_fingerprint_of(run[count], FR_LINE_MEMO);
-            fr_memos_prefetch(&chains->worker->memos, keys[count]);
-            rest = fr_str_skip(rest, run[count].size);
-        }
-        FR_TRY(make_room(chains, RUN_LINES));
-        for (size_t i = 0; i < count; i++) {
-            bool is_frame = false;
-            FR_TRY(add_line(chains, run[i], keys[i], &is_frame));
-            if (!is_frame)
-                return FR_OK;
-            *lines = fr_str_skip(*lines, run[i].size);
-            chains->batch->line_count++;
-        }
-    }
-    return FR_OK;
+    chains->count = 0;
+    memset(chains->latest, 0, sizeof chains->latest);
+}
+
+void fr_perf_chains_start(fr_perf_chains *chains, fr_perf_input *input, fr_worker *worker, fr_batch *batch,
+                          fr_str block)
+{
+    chains->input = input;
+    chains->worker = worker;
+    chains->batch = batch;
+    chains->block = block;
+    forget_lines(chains);
+}
+
+/* Lists the lines from `first` on again, as far as the text at `at` has them and the byte that follows. */
+static inline uint32_t repeat_lines(fr_perf_chains *chains, uint32_t count, uint32_t first, uint32_t at)
+{
+    fr_perf_line *lines = chains->lines;
+    uint32_t start = lines[first - 1].end;
+    fr_str text = {chains->block.at + at, chains->block.size - at};
+    size_t limit = start + fr_common_prefix((fr_str){chains->block.at + start, text.size}, text);
+    for (; lines[first].end < limit && lines[first].origin && count < FR_PERF_LINES; first++)
+        lines[count++] = (fr_perf_line){lines[first].end + (at - start), lines[first].origin};
+    return count;
 }
 
 typedef struct {
-    size_t bytes, frames;
-    uint32_t lines;
-} shared_end;
+    fr_fingerprint key;
+    uint32_t line;
+} new_line;
 
-static shared_end find_shared_end(const fr_perf_chains *chains, const fr_recent_chain *recent, fr_str lines)
+/* Lists the lines that start at `at`, and gives how many of them repeat no earlier one. */
+static size_t list_lines(fr_perf_chains *chains, new_line fresh[NEW_LINES], uint32_t at)
 {
-    size_t same = fr_common_suffix(recent->lines, lines);
-    const uint32_t *sizes = line_sizes(chains)->at;
-    shared_end shared = {0};
-    for (size_t back = 1; shared.bytes < same; back++) {
-        size_t size = sizes[recent->frames_end - back];
-        size_t bytes = shared.bytes + size;
-        /* A line is the same only if it starts in the same place. */
-        if (bytes > same || (bytes == same && bytes < lines.size && lines.at[lines.size - bytes - 1] != '\n'))
-            break;
-        if (size > 0)
-            shared = (shared_end){bytes, back, shared.lines + 1};
+    const char *text = chains->block.at;
+    size_t size = chains->block.size;
+    size_t found = 0;
+    uint32_t count = chains->count;
+    chains->lines[count++] = (fr_perf_line){at, 0};
+    while (at + KEY_END < size && text[at] == '\t' && count < FR_PERF_LINES && found < NEW_LINES) {
+        uint64_t hash = fr_hash_16(text + at + KEY_END - 16, fr_hash_keys[0], fr_hash_keys[1]);
+        uint16_t *latest = &chains->latest[hash % FR_LENGTH(chains->latest)];
+        uint32_t line = count;
+        if (*latest)
+            count = repeat_lines(chains, count, *latest, at);
+        if (count == line) {
+            const char *last = memchr(text + at, '\n', size - at - 1);
+            if (!last || last[1] == ' ')
+                break;
+            uint32_t end = (uint32_t)(last + 1 - text);
+            fresh[found] = (new_line){fr_fingerprint_of((fr_str){text + at, end - at}, FR_LINE_MEMO), line};
+            fr_memos_prefetch(&chains->worker->memos, fresh[found++].key);
+            chains->lines[count++] = (fr_perf_line){end, line};
+        }
+        *latest = (uint16_t)line;
+        at = chains->lines[count - 1].end;
     }
-    return shared;
+    chains->count = count;
+    return found;
 }
 
-fr_status fr_perf_add_chain(fr_perf_chains *chains, fr_str *lines, uint32_t thread)
+/* Moves *line on to the end of the list, or to one that is no frame. */
+static fr_status add_listed(fr_perf_chains *chains, size_t *line)
 {
-    fr_recent_chain *recent = &chains->recent[thread % FR_RECENT_CHAINS];
-    fr_str whole = *lines;
-    shared_end shared = find_shared_end(chains, recent, whole);
-    fr_str fresh = fr_str_take(whole, whole.size - shared.bytes);
-    FR_TRY(add_lines(chains, &fresh));
-    *lines = fr_str_skip(whole, (size_t)(fresh.at - whole.at));
-    if (fresh.size > 0)
-        return FR_OK;
-
     fr_u32s *frames = &chains->batch->frames;
-    FR_TRY(make_room(chains, shared.frames + 1));
-    uint32_t *sizes = line_sizes(chains)->at;
-    memcpy(frames->at + frames->count, frames->at + recent->frames_end - shared.frames,
-           shared.frames * sizeof *sizes);
-    memcpy(sizes + frames->count, sizes + recent->frames_end - shared.frames, shared.frames * sizeof *sizes);
-    frames->count += shared.frames;
-    chains->batch->line_count += shared.lines;
-    *recent = (fr_recent_chain){whole, frames->count};
-    *lines = fr_str_skip(whole, whole.size);
+    for (size_t end = chains->count; *line < end; ++*line) {
+        FR_TRY(FR_RESERVE(*frames, frames->count + end - *line));
+        uint32_t *next = frames->at + frames->count;
+        uint32_t memo = FR_NONE;
+        size_t at = *line;
+        for (; at < end && (memo = chains->memos[chains->lines[at].origin]) < FR_MEMO_LIST; at++)
+            *next++ = memo;
+        frames->count += at - *line;
+        *line = at;
+        if (at == end || memo == FR_NONE)
+            break;
+        FR_TRY(add_memo(chains, memo));
+    }
     return FR_OK;
 }
 
-void fr_perf_drop_frames(fr_perf_chains *chains, size_t first)
+fr_status fr_perf_add_chain(fr_perf_chains *chains, fr_str *rest, const char **seen_until)
 {
-    if (first < chains->batch->frames.count)
-        memset(chains->recent, 0, sizeof chains->recent);
-    chains->batch->frames.count = first;
+    const char *text = chains->block.at;
+    const fr_perf_line *lines = chains->lines;
+    new_line fresh[NEW_LINES];
+    if (chains->count + NEW_LINES > FR_PERF_LINES)
+        forget_lines(chains);
+    size_t first = chains->count + 1;
+    size_t found = list_lines(chains, fresh, (uint32_t)(rest->at - text));
+    for (const new_line *next = fresh; next < fresh + found; next++) {
+        uint32_t start = lines[next->line - 1].end;
+        fr_str line = {text + start, lines[next->line].end - start};
+        FR_TRY(find_line(chains, &chains->memos[next->line], line, next->key));
+    }
+    size_t end = first;
+    FR_TRY(add_listed(chains, &end));
+    chains->batch->line_count += (uint32_t)(end - first);
+    *rest = fr_str_skip(chains->block, lines[end - 1].end);
+    *seen_until = text + lines[chains->count - 1].end;
+    return FR_OK;
 }

@@ -1,14 +1,13 @@
 /* Groups the lines of a block of perf script into samples. */
 #include "read/perf/chain.h"
 
-#include "base/text/scan.h"
 #include "read/perf/events.h"
 
 typedef struct {
     fr_perf_input *input;
     fr_worker *worker;
     fr_batch *batch;
-    fr_perf_chains chains;
+    fr_perf_chains *chains;
     fr_str rest;
     const char *suspect_until; /* the lines before this are to be taken one by one */
 
@@ -33,22 +32,13 @@ static fr_str take_frame_key(parser *p, const char *start)
     return (fr_str){start, (size_t)(p->rest.at - start)};
 }
 
-/* The fast way, for all the frames that start with a tab and have no source line. */
+/* The fast way, for frames that start with a tab and have no source line. */
 static fr_status take_chain(parser *p)
 {
-    if (p->rest.at < p->suspect_until)
-        return FR_OK;
-    fr_str lines = fr_str_take(p->rest, fr_tabbed_lines(p->rest));
-    p->suspect_until = lines.at + lines.size;
-    if (lines.size > 0 && fr_str_starts(fr_str_skip(p->rest, lines.size), " ")) {
-        fr_split last = fr_str_split_last(fr_str_take(lines, lines.size - 1), '\n');
-        lines.size = last.found ? last.before.size + 1 : 0;
-    }
-    if (lines.size == 0)
-        return FR_OK;
-    FR_TRY(fr_perf_add_chain(&p->chains, &lines, p->record.fields[FR_PERF_THREAD]));
-    p->has_chain |= lines.at > p->rest.at;
-    p->rest = fr_str_skip(p->rest, (size_t)(lines.at - p->rest.at));
+    size_t before = p->rest.size;
+    if (p->rest.at >= p->suspect_until && fr_str_starts(p->rest, "\t"))
+        FR_TRY(fr_perf_add_chain(p->chains, &p->rest, &p->suspect_until));
+    p->has_chain |= p->rest.size < before;
     return FR_OK;
 }
 
@@ -124,7 +114,7 @@ static fr_status open_sample(parser *p, const fr_perf_header *header)
 static void drop_sample(parser *p)
 {
     if (p->open)
-        fr_perf_drop_frames(&p->chains, p->first_frame);
+        p->batch->frames.count = p->first_frame;
     p->open = false;
 }
 
@@ -136,7 +126,7 @@ static fr_status close_sample(parser *p)
     }
     p->open = false;
     if (!p->has_chain && p->own_frame.size > 0)
-        FR_TRY(fr_perf_add_frame(&p->chains, p->own_frame));
+        FR_TRY(fr_perf_add_frame(p->chains, p->own_frame));
     if (p->process != FR_NONE)
         FR_TRY(FR_PUSH(p->batch->frames, p->process));
     p->record.frame_count = (uint32_t)(p->batch->frames.count - p->first_frame);
@@ -156,7 +146,7 @@ static fr_status take_frame(parser *p, fr_str line)
         return FR_OK;
     }
     p->has_chain = true;
-    return fr_perf_add_frame(&p->chains, take_frame_key(p, line.at));
+    return fr_perf_add_frame(p->chains, take_frame_key(p, line.at));
 }
 
 /* A last line without a line break counts only if it is plainly complete. Without DSOs that cannot be seen,
@@ -200,9 +190,9 @@ static fr_status take_line(parser *p, bool *cut)
 
 fr_status fr_perf_parse(fr_blocks *blocks, fr_worker *worker, fr_str text, fr_ending ending, fr_batch *batch)
 {
-    parser p = {.input = (fr_perf_input *)blocks, .worker = worker, .batch = batch, .rest = text};
-    p.chains = (fr_perf_chains){p.input, worker, batch};
-    p.suspect_until = text.at;
+    fr_perf_chains chains;
+    parser p = {(fr_perf_input *)blocks, worker, batch, &chains, text, text.at};
+    fr_perf_chains_start(&chains, p.input, worker, batch, text);
     bool cut = false;
     while (p.rest.size > 0) {
         FR_TRY(take_line(&p, &cut));

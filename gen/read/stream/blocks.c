@@ -4,22 +4,14 @@
 #include "base/parallel.h"
 
 enum {
-    /* AMD's processors copy 15 times slower to a place a few bytes further into its page than the source.
-     * Blocks that are no whole number of pages do not stay in that step with the unpacker's window. */
-    STAGGER_BYTES = 320,
-    /* Small enough to be parsed while it is still in the core's own cache. */
-    BLOCK_BYTES = (256 << 10) - STAGGER_BYTES,
-    /* With each block the unpacker's window moves to another core, so that is done less often. */
-    PACKED_BLOCK_BYTES = (1 << 20) - STAGGER_BYTES,
+    /* Larger blocks repeat more of their own lines, and an unpacker's window changes cores less often. Beyond
+     * this they gain nothing. */
+    BLOCK_BYTES = (1 << 20) - FR_STAGGER_BYTES,
     MAX_RECORD_BYTES = 512 << 20,
     /* A frame may take two lines. With more lines than this and no border, there is no record to keep whole.
      */
     MAX_RECORD_LINES = 2 * FR_MAX_STACK_DEPTH + 16,
     BATCHES_PER_JOB = 4,
-    /* Enough for the parsers to go on while a thread that only commits is held up. */
-    BATCHES_AHEAD = 24,
-    /* Waking that thread for each would cost the parser several percent. */
-    BATCHES_PER_WAKING = 4,
     /* The locks are held for microseconds, and sleeping costs more than that. */
     SPINS = 4000
 };
@@ -43,7 +35,7 @@ typedef struct {
     fr_blocks *blocks;
     size_t block_bytes;
     bool from_pipe;
-    size_t committer_job; /* the last, or none */
+    size_t parser_jobs; /* the job after them, if any, is there to commit */
 
     pthread_mutex_t reading;
     fr_buffer carry; /* the start of the next block */
@@ -56,6 +48,8 @@ typedef struct {
     size_t committed;
     size_t parsers; /* that have not ended */
     bool committing, has_committer;
+    bool committer_waits;
+    block handed_over; /* to the committer, which was waiting */
     uint64_t lines_before;
     _Atomic fr_status status;
 
@@ -200,26 +194,17 @@ static void commit_what_is_ready(pipeline *line)
     }
 }
 
-/* Unless a thread is there for it, whoever finds the next batch ready and nobody committing does it, so no
- * thread waits for its turn. */
-static void hand_in(pipeline *line, slot *done)
-{
-    lock(&line->order);
-    done->ready = true;
-    if (!line->has_committer)
-        commit_what_is_ready(line);
-    else if ((done - line->slots) % BATCHES_PER_WAKING == 0)
-        pthread_cond_broadcast(&line->advanced);
-    pthread_mutex_unlock(&line->order);
-}
-
 static slot *await_slot(pipeline *line, size_t number)
 {
     lock(&line->order);
-    if (line->has_committer && number >= line->committed + line->slot_count)
-        pthread_cond_broadcast(&line->advanced);
-    while (number >= line->committed + line->slot_count)
-        pthread_cond_wait(&line->advanced, &line->order);
+    while (number >= line->committed + line->slot_count) {
+        if (line->has_committer)
+            pthread_cond_broadcast(&line->advanced);
+        else
+            commit_what_is_ready(line);
+        if (number >= line->committed + line->slot_count)
+            pthread_cond_wait(&line->advanced, &line->order);
+    }
     pthread_mutex_unlock(&line->order);
     return &line->slots[number % line->slot_count];
 }
@@ -233,51 +218,81 @@ static void parse_block(pipeline *line, fr_worker *worker, const block *next, sl
     into->unreadable = next->status != FR_OK;
     into->status = next->status ?: fr_memos_prepare(&worker->memos)
                    ?: line->blocks->parse(line->blocks, worker, fr_buffer_str(&next->text), next->ending, batch);
-    hand_in(line, into);
 }
 
 /* It may start late, or only after the parsers have ended if no thread could be made. */
-static void commit_all(pipeline *line)
+static void commit_all(pipeline *line, fr_worker *worker)
 {
     lock(&line->order);
     line->has_committer = true;
-    for (commit_what_is_ready(line); line->parsers > 0; commit_what_is_ready(line))
+    for (commit_what_is_ready(line); line->parsers > 0; commit_what_is_ready(line)) {
+        line->committer_waits = true;
         pthread_cond_wait(&line->advanced, &line->order);
+        if (!line->committer_waits) {
+            slot *into = &line->slots[line->handed_over.number % line->slot_count];
+            pthread_mutex_unlock(&line->order);
+            parse_block(line, worker, &line->handed_over, into);
+            lock(&line->order);
+            into->ready = true;
+        }
+        line->committer_waits = false;
+    }
     pthread_mutex_unlock(&line->order);
 }
 
-/* False when there is nothing more to do. */
-static bool work_once(pipeline *line, fr_worker *worker, block *next)
+/* Gives the block to a committer that has nothing to do, and takes that one's empty buffer. */
+static bool hand_over(pipeline *line, block *next)
+{
+    lock(&line->order);
+    bool waits = line->committer_waits;
+    if (waits) {
+        block empty = line->handed_over;
+        line->handed_over = *next;
+        *next = empty;
+        line->committer_waits = false;
+        pthread_cond_broadcast(&line->advanced);
+    }
+    pthread_mutex_unlock(&line->order);
+    return waits;
+}
+
+/* False when there is nothing more to read. */
+static bool take_block(pipeline *line, block *next)
 {
     /* Spinning would take the processor from the program that fills the pipe. */
     if (line->from_pipe)
         pthread_mutex_lock(&line->reading);
     else
         lock(&line->reading);
-    if (line->exhausted || line->status != FR_OK || line->blocks->stopped) {
-        pthread_mutex_unlock(&line->reading);
-        return false;
+    bool goes_on = !line->exhausted && line->status == FR_OK && !line->blocks->stopped;
+    if (goes_on) {
+        *next = (block){.text = next->text, .number = line->taken++};
+        next->status = read_block(line, next);
+        line->exhausted = next->status != FR_OK || next->ending != FR_MORE_FOLLOWS;
     }
-    *next = (block){.text = next->text, .number = line->taken++};
-    next->status = read_block(line, next);
-    line->exhausted = next->status != FR_OK || next->ending != FR_MORE_FOLLOWS;
     pthread_mutex_unlock(&line->reading);
-
-    parse_block(line, worker, next, await_slot(line, next->number));
-    return true;
+    return goes_on;
 }
 
-static void parse_all(pipeline *line)
+/* The profile's tables stay in one core's cache if one thread commits. Without a committer that is the first,
+ * and the others step in only where they would have to wait. */
+static void parse_all(pipeline *line, fr_worker *worker, bool is_first)
 {
-    fr_worker worker = {0};
     block next = {0};
-    while (work_once(line, &worker, &next))
-        continue;
-    fr_memos_free(&worker.memos);
-    for (size_t i = 0; i < FR_LENGTH(worker.scratch); i++)
-        fr_free(worker.scratch[i].at);
+    while (take_block(line, &next)) {
+        slot *into = await_slot(line, next.number);
+        if (hand_over(line, &next))
+            continue;
+        parse_block(line, worker, &next, into);
+        lock(&line->order);
+        into->ready = true;
+        if ((is_first || line->from_pipe) && !line->has_committer)
+            commit_what_is_ready(line);
+        pthread_mutex_unlock(&line->order);
+    }
     fr_buffer_free(&next.text);
     lock(&line->order);
+    commit_what_is_ready(line);
     line->parsers--;
     pthread_cond_broadcast(&line->advanced);
     pthread_mutex_unlock(&line->order);
@@ -286,30 +301,35 @@ static void parse_all(pipeline *line)
 static fr_status work(void *context, size_t job)
 {
     pipeline *line = context;
-    (job == line->committer_job ? commit_all : parse_all)(line);
+    fr_worker worker = {0};
+    if (job == line->parser_jobs)
+        commit_all(line, &worker);
+    else
+        parse_all(line, &worker, job == 0);
+    fr_memos_free(&worker.memos);
+    for (size_t i = 0; i < FR_LENGTH(worker.scratch); i++)
+        fr_free(worker.scratch[i].at);
     return FR_OK;
 }
 
 fr_status fr_blocks_read(fr_blocks *blocks)
 {
     const fr_read_options *options = blocks->reader->options;
-    bool takes_turns = options->jobs > (blocks->commits_apart ? 2 : 1);
-    size_t usual_bytes =
-        fr_source_is_compressed(blocks->reader->source) && takes_turns ? PACKED_BLOCK_BYTES : BLOCK_BYTES;
     fr_reader_return_unread(blocks->reader);
     pipeline line = {.blocks = blocks,
                      .lines_before = blocks->reader->line,
-                     .block_bytes = options->block_bytes ?: usual_bytes,
+                     .block_bytes = options->block_bytes ?: BLOCK_BYTES,
                      .from_pipe = fr_source_is_pipe(blocks->reader->source),
                      .reading = PTHREAD_MUTEX_INITIALIZER,
                      .order = PTHREAD_MUTEX_INITIALIZER,
                      .advanced = PTHREAD_COND_INITIALIZER};
     fr_str head;
-    FR_TRY(fr_source_peek(blocks->reader->source, &head, line.block_bytes));
-    uint32_t jobs = head.size < line.block_bytes ? 1 : FR_MAX(options->jobs, 1);
+    size_t least_bytes = FR_MIN(line.block_bytes, FR_HEAD_BYTES);
+    FR_TRY(fr_source_peek(blocks->reader->source, &head, least_bytes));
+    uint32_t jobs = head.size < least_bytes ? 1 : FR_MAX(options->jobs, 1);
     blocks->names = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    line.committer_job = line.parsers = jobs - (blocks->commits_apart && jobs > 1);
-    line.slot_count = jobs * BATCHES_PER_JOB + (line.parsers < jobs ? BATCHES_AHEAD : 0);
+    line.parser_jobs = line.parsers = jobs - (blocks->commits_apart && jobs > 1);
+    line.slot_count = jobs * BATCHES_PER_JOB;
     FR_TRY(FR_NEW(line.slots, line.slot_count));
 
     fr_error *usual_error = fr_source_swap_error(blocks->reader->source, &line.source_error);
@@ -322,5 +342,6 @@ fr_status fr_blocks_read(fr_blocks *blocks)
     }
     fr_free(line.slots);
     fr_buffer_free(&line.carry);
+    fr_buffer_free(&line.handed_over.text);
     return line.status;
 }
