@@ -16,31 +16,36 @@ void fr_pack_strings(fr_buffer *out, const fr_str *strings, size_t count)
         fr_buffer_add(out, strings[i]);
 }
 
+/* Nodes that each call the next, down to a leaf. */
+typedef struct {
+    uint32_t first, depth; /* of its first node, and of that one's parent */
+    uint32_t caller;       /* the path that holds the parent */
+} path;
+
 static fr_status pack_tree(fr_buffer *out, const fr_profile *profile)
 {
     const fr_node *nodes = profile->nodes.at;
-    fr_buffer lengths = {0};
-    size_t paths = 0;
-    for (uint32_t node = 1; node < profile->nodes.count; node++)
-        paths += profile->subtree_end[node] == node + 1;
-    fr_buffer_varint(out, paths);
-
-    uint32_t depth = 0;
-    for (uint32_t first = 1, end = 1; first < profile->nodes.count; first = end) {
-        for (uint32_t open = first - 1; open != nodes[first].parent; open = nodes[open].parent)
-            depth--;
-        for (end++; end < profile->nodes.count && nodes[end].parent == end - 1;)
+    uint32_t count = (uint32_t)profile->nodes.count;
+    FR_VEC(path) paths = {0};
+    fr_status status = FR_OK;
+    for (uint32_t first = 1, end = 1; first < count && status == FR_OK; first = end) {
+        uint32_t parent = nodes[first].parent;
+        path next = {first, 0, (uint32_t)paths.count - 1};
+        while (parent > 0 && paths.at[next.caller].first > parent)
+            next.caller = paths.at[next.caller].caller;
+        if (parent > 0)
+            next.depth = paths.at[next.caller].depth + 1 + parent - paths.at[next.caller].first;
+        for (end++; end < count && nodes[end].parent == end - 1;)
             end++;
-        fr_buffer_varint(out, depth);
-        fr_buffer_varint(&lengths, end - first);
-        depth += end - first;
+        status = FR_PUSH(paths, next);
     }
-    fr_buffer_add(out, fr_buffer_str(&lengths));
-    fr_status status = lengths.status;
-    fr_buffer_free(&lengths);
-
-    fr_buffer_varint(out, profile->nodes.count - 1);
-    FR_PACK_COLUMN(out, profile->nodes.count - 1, nodes[i + 1].frame);
+    fr_buffer_varint(out, paths.count);
+    FR_PACK_COLUMN(out, paths.count, paths.at[i].depth);
+    FR_PACK_COLUMN(out, paths.count,
+                   (i + 1 < paths.count ? paths.at[i + 1].first : count) - paths.at[i].first);
+    fr_free(paths.at);
+    fr_buffer_varint(out, count - 1);
+    FR_PACK_COLUMN(out, count - 1, nodes[i + 1].frame);
     return status;
 }
 

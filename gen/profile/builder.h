@@ -34,17 +34,29 @@ fr_status fr_timeline_add(fr_profile *profile, uint32_t row, uint64_t time_ns, u
 /* Brings it within its size, renumbers its rows, and sorts it by tick. */
 fr_status fr_timeline_finish(fr_profile *profile, const uint32_t *new_row);
 
+typedef struct {
+    uint32_t *frame, *node, *run, *metric, *thread;
+} fr_new_numbers;
+
 /* The steps of fr_profile_finish, in order. Arrays named new_x map old numbers to new ones. */
 
-/* For each node, how many nodes of its subtree are worth keeping. */
-fr_status fr_tree_measure(uint32_t **sizes, fr_arena *scratch, const fr_profile *profile);
-fr_status fr_order_names(uint32_t **new_frame, fr_arena *scratch, fr_profile *profile, const uint32_t *sizes);
+/* For each node, how many nodes of its subtree are worth keeping; for each frame, whether one of those has
+ * it. */
+fr_status fr_tree_measure(uint32_t **sizes, uint32_t **used_frames, fr_arena *scratch,
+                          const fr_profile *profile);
+/* Turns `table` from used_frames into new_frame. */
+fr_status fr_order_names(uint32_t *table, fr_arena *scratch, fr_profile *profile);
 /* The number of a node that is not kept means nothing. */
 fr_status fr_tree_number(uint32_t **new_node, fr_arena *scratch, const fr_profile *profile,
                          const uint32_t *sizes, const uint32_t *new_frame);
-fr_status fr_tree_order(fr_profile *profile, const uint32_t *sizes, const uint32_t *new_node,
+/* The small tables. Adds the numbers of runs, metrics and threads. */
+fr_status fr_order_context(fr_profile *profile, fr_arena *scratch, fr_new_numbers *numbers);
+/* With their timeline. */
+fr_status fr_order_rows(fr_profile *profile, const fr_new_numbers *numbers);
+fr_status fr_order_bins(fr_profile *profile, const fr_new_numbers *numbers);
+/* Overwrites `sizes`. */
+fr_status fr_tree_order(fr_profile *profile, uint32_t *sizes, const uint32_t *new_node,
                         const uint32_t *new_frame);
-fr_status fr_order_records(fr_profile *profile, fr_arena *scratch, const uint32_t *new_node, uint32_t jobs);
 fr_status fr_derive_functions(fr_profile *profile);
 fr_status fr_derive_idle(fr_profile *profile, fr_arena *scratch);
 fr_status fr_derive_periods(fr_profile *profile, fr_arena *scratch);

@@ -3,6 +3,7 @@
 #include "profile/builder.h"
 
 #include "base/limits.h"
+#include "base/sort.h"
 #include "base/tables/map.h"
 
 /* Rounding beyond this many decimals only removes the noise of a producer's floating point. */
@@ -120,17 +121,11 @@ static int compare_to_row(const fr_sample *sample, const fr_row *row)
 
 static bool find_sorted_row(const fr_profile *profile, uint32_t *id, const fr_sample *sample)
 {
-    for (size_t low = 0, high = profile->builder->sorted_rows; low < high;) {
-        *id = (uint32_t)(low + (high - low) / 2);
-        int order = compare_to_row(sample, &profile->rows.at[*id]);
-        if (order == 0)
-            return true;
-        if (order < 0)
-            high = *id;
-        else
-            low = *id + 1;
-    }
-    return false;
+    size_t count = profile->builder->sorted_rows;
+    size_t found = 0;
+    FR_BISECT(found, count, compare_to_row(sample, &profile->rows.at[found]) > 0);
+    *id = (uint32_t)found;
+    return found < count && compare_to_row(sample, &profile->rows.at[found]) == 0;
 }
 
 fr_status fr_find_row(fr_profile *profile, uint32_t *id, const fr_sample *sample)

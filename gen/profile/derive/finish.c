@@ -9,24 +9,30 @@ enum { PARALLEL_FROM_NODES = 20000 };
 typedef struct {
     fr_profile *profile;
     fr_arena scratch;
-    uint32_t *sizes, *new_frame, *new_node;
+    uint32_t *sizes;
+    fr_new_numbers numbers;
     uint32_t jobs;
 } finishing;
 
-/* In both of these steps, the two halves touch different parts of the profile. */
-static fr_status number_half(void *context, size_t half)
-{
-    finishing *work = context;
-    return half == 0
-               ? fr_tree_number(&work->new_node, &work->scratch, work->profile, work->sizes, work->new_frame)
-               : fr_derive_functions(work->profile);
-}
-
+/* In both of these, the two halves touch different parts of the profile. */
 static fr_status order_half(void *context, size_t half)
 {
     finishing *work = context;
-    return half == 0 ? fr_order_records(work->profile, &work->scratch, work->new_node, work->jobs)
-                     : fr_tree_order(work->profile, work->sizes, work->new_node, work->new_frame);
+    if (half == 0)
+        return fr_order_rows(work->profile, &work->numbers);
+    FR_TRY(fr_order_bins(work->profile, &work->numbers));
+    return fr_tree_order(work->profile, work->sizes, work->numbers.node, work->numbers.frame);
+}
+
+static fr_status finish_half(void *context, size_t half)
+{
+    finishing *work = context;
+    fr_profile *profile = work->profile;
+    if (half == 1)
+        return fr_derive_functions(profile);
+    FR_TRY(fr_tree_number(&work->numbers.node, &work->scratch, profile, work->sizes, work->numbers.frame));
+    FR_TRY(fr_order_context(profile, &work->scratch, &work->numbers));
+    return fr_parallel_for(work->jobs, 2, order_half, work);
 }
 
 static fr_status label_metrics(fr_profile *profile)
@@ -55,12 +61,9 @@ static fr_status finish(finishing *work)
             FR_STR("fractions of weights were rounded so that their sum fits in 64 bits")));
     fr_index_free(&profile->builder->children);
     fr_index_free(&profile->builder->rows);
-    FR_TRY(fr_tree_measure(&work->sizes, &work->scratch, profile));
-    FR_TRY(fr_order_names(&work->new_frame, &work->scratch, profile, work->sizes));
-    FR_TRY(fr_parallel_for(work->jobs, 2, number_half, work));
-    /* With size bins, the records take two threads by themselves, and a third would only add to the memory.
-     */
-    FR_TRY(fr_parallel_for(profile->sizes.count > 0 ? 1 : work->jobs, 2, order_half, work));
+    FR_TRY(fr_tree_measure(&work->sizes, &work->numbers.frame, &work->scratch, profile));
+    FR_TRY(fr_order_names(work->numbers.frame, &work->scratch, profile));
+    FR_TRY(fr_parallel_for(work->jobs, 2, finish_half, work));
     if (profile->max_depth > FR_MAX_STACK_DEPTH)
         return fr_over_limit(profile, FR_TOO_DEEP);
     FR_TRY(label_metrics(profile));

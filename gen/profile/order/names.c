@@ -108,16 +108,10 @@ static fr_status drop_unused_threads(fr_profile *profile, fr_arena *scratch)
     return FR_OK;
 }
 
-fr_status fr_order_names(uint32_t **new_frame, fr_arena *scratch, fr_profile *profile, const uint32_t *sizes)
+fr_status fr_order_names(uint32_t *table, fr_arena *scratch, fr_profile *profile)
 {
     uint32_t *former = NULL;
-    FR_TRY(FR_ARENA_NEW(scratch, *new_frame, profile->frames.count));
     FR_TRY(FR_ARENA_NEW(scratch, former, profile->frames.count));
-    uint32_t *table = *new_frame;
-    for (size_t node = 1; node < profile->nodes.count; node++) {
-        if (sizes[node] > 0)
-            table[profile->nodes.at[node].frame] = 1;
-    }
     uint32_t kept = 0;
     for (uint32_t id = 0; id < profile->frames.count; id++) {
         if (table[id]) {

@@ -3,7 +3,6 @@
 #include "profile/builder.h"
 
 #include "base/limits.h"
-#include "base/parallel.h"
 #include "base/sort.h"
 #include "base/tables/map.h"
 
@@ -24,7 +23,6 @@ COMPARATOR(compare_messages, fr_message, BY(level) ?: BY(file) ?: BY(line) ?: BY
 COMPARATOR(compare_settings, fr_setting, BY(run) ?: BY(name) ?: BY(value))
 COMPARATOR(compare_labels, fr_label, BY(key))
 COMPARATOR(compare_points, fr_heap_point, BY(run) ?: BY(capture) ?: BY(time_ns) ?: BY(node))
-COMPARATOR(compare_bins, fr_size_bin, BY(run) ?: BY(node) ?: BY(size_class))
 
 /* `new_number`, unless NULL, gets where each item went. */
 static fr_status sort_items(uint32_t **new_number, fr_arena *scratch, void *items, size_t item_size,
@@ -64,7 +62,7 @@ static fr_status sort_rows_of_node(fr_row *rows, fr_keyed *keys, uint32_t *spare
 }
 
 /* Leaves in `order` where each row went. */
-static fr_status order_rows(fr_profile *profile, fr_keyed *keys, uint32_t *order)
+static fr_status sort_rows(fr_profile *profile, fr_keyed *keys, uint32_t *order)
 {
     size_t count = profile->rows.count;
     for (uint32_t i = 0; i < count; i++)
@@ -119,11 +117,25 @@ static fr_status merge_equals(fr_profile *profile)
             fits &= fr_add_checked(&points[kept - 1].bytes, points[i].bytes);
     }
     profile->heap.count = kept;
+    return fits ? FR_OK : fr_over_limit(profile, FR_TOO_HEAVY);
+}
 
+static fr_status sort_bins(fr_profile *profile, fr_keyed *keys, uint32_t *order)
+{
+    enum { CLASS_BITS = 7 };
+    size_t count = profile->sizes.count;
     fr_size_bin *bins = profile->sizes.at;
-    kept = 0;
-    for (uint32_t i = 0; i < profile->sizes.count; i++) {
-        if (kept == 0 || compare_bins(bins, (uint32_t)kept - 1, i) != 0)
+    for (uint32_t i = 0; i < count; i++)
+        keys[i] = (fr_keyed){fr_key_of(bins[i].run, bins[i].node) << CLASS_BITS | bins[i].size_class, i};
+    FR_TRY(fr_sort_keyed(keys, count));
+    for (size_t i = 0; i < count; i++)
+        order[i] = keys[i].id;
+    FR_TRY(fr_permute(bins, sizeof *bins, order, count));
+
+    bool fits = true;
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (i == 0 || keys[i - 1].key != keys[i].key)
             bins[kept++] = bins[i];
         else
             fits &= fr_add_checked(&bins[kept - 1].count, bins[i].count) &&
@@ -133,68 +145,49 @@ static fr_status merge_equals(fr_profile *profile)
     return fits ? FR_OK : fr_over_limit(profile, FR_TOO_HEAVY);
 }
 
-static fr_status order_bins(fr_profile *profile, fr_keyed *keys, uint32_t *order)
+fr_status fr_order_bins(fr_profile *profile, const fr_new_numbers *numbers)
 {
-    enum { CLASS_BITS = 7 };
-    size_t count = profile->sizes.count;
-    const fr_size_bin *bins = profile->sizes.at;
-    for (uint32_t i = 0; i < count; i++)
-        keys[i] = (fr_keyed){fr_key_of(bins[i].run, bins[i].node) << CLASS_BITS | bins[i].size_class, i};
-    FR_TRY(fr_sort_keyed(keys, count));
-    for (size_t i = 0; i < count; i++)
-        order[i] = keys[i].id;
-    return fr_permute(profile->sizes.at, sizeof *bins, order, count);
-}
-
-typedef struct {
-    fr_profile *profile;
-    const uint32_t *new_node, *new_thread, *new_metric;
-} renumbering;
-
-/* The two large tables: rows with their timeline, and size bins. */
-static fr_status order_half(void *context, size_t half)
-{
-    const renumbering *work = context;
-    fr_profile *profile = work->profile;
-    size_t count = half == 0 ? profile->rows.count : profile->sizes.count;
+    RENUMBER(profile->sizes, run, numbers->run);
+    RENUMBER(profile->sizes, node, numbers->node);
     fr_keyed *keys = NULL;
     uint32_t *order = NULL;
-    fr_status status = FR_NEW(keys, count) ?: FR_NEW(order, count);
-    if (status == FR_OK && half == 0) {
-        for (fr_row *row = profile->rows.at; count > 0 && row < profile->rows.at + count; row++) {
-            row->node = work->new_node[row->node];
-            row->thread = work->new_thread[row->thread];
-            row->metric = work->new_metric[row->metric];
-        }
-        status = order_rows(profile, keys, order) ?: fr_timeline_finish(profile, order);
-    } else if (status == FR_OK) {
-        RENUMBER(profile->sizes, node, work->new_node);
-        status = order_bins(profile, keys, order);
-    }
+    size_t count = profile->sizes.count;
+    fr_status status = FR_NEW(keys, count) ?: FR_NEW(order, count) ?: sort_bins(profile, keys, order);
     fr_free(keys);
     fr_free(order);
     return status;
 }
 
-fr_status fr_order_records(fr_profile *profile, fr_arena *scratch, const uint32_t *new_node, uint32_t jobs)
+fr_status fr_order_rows(fr_profile *profile, const fr_new_numbers *numbers)
 {
-    uint32_t *new_run = NULL;
-    uint32_t *new_metric = NULL;
-    uint32_t *new_capture = NULL;
-    uint32_t *new_thread = NULL;
-    FR_TRY(SORT(&new_run, profile->runs, compare_runs));
-    RENUMBER(profile->threads, run, new_run);
-    RENUMBER(profile->captures, run, new_run);
-    RENUMBER(profile->settings, run, new_run);
-    RENUMBER(profile->heap, run, new_run);
-    RENUMBER(profile->sizes, run, new_run);
-    FR_TRY(SORT(&new_metric, profile->metrics, compare_metrics));
-    fr_renumber_declared(profile, new_metric);
-    FR_TRY(SORT(&new_thread, profile->threads, compare_threads));
-    renumbering work = {profile, new_node, new_thread, new_metric};
-    FR_TRY(fr_parallel_for(profile->sizes.count > 0 ? jobs : 1, 2, order_half, &work));
+    size_t count = profile->rows.count;
+    for (size_t i = 0; i < count; i++) {
+        fr_row *row = &profile->rows.at[i];
+        row->node = numbers->node[row->node];
+        row->thread = numbers->thread[row->thread];
+        row->metric = numbers->metric[row->metric];
+    }
+    fr_keyed *keys = NULL;
+    uint32_t *order = NULL;
+    fr_status status = FR_NEW(keys, count) ?: FR_NEW(order, count) ?: sort_rows(profile, keys, order);
+    fr_free(keys);
+    status = status ?: fr_timeline_finish(profile, order);
+    fr_free(order);
+    return status;
+}
 
-    RENUMBER(profile->heap, node, new_node);
+fr_status fr_order_context(fr_profile *profile, fr_arena *scratch, fr_new_numbers *numbers)
+{
+    uint32_t *new_capture = NULL;
+    FR_TRY(SORT(&numbers->run, profile->runs, compare_runs));
+    RENUMBER(profile->threads, run, numbers->run);
+    RENUMBER(profile->captures, run, numbers->run);
+    RENUMBER(profile->settings, run, numbers->run);
+    RENUMBER(profile->heap, run, numbers->run);
+    FR_TRY(SORT(&numbers->metric, profile->metrics, compare_metrics));
+    fr_renumber_declared(profile, numbers->metric);
+    FR_TRY(SORT(&numbers->thread, profile->threads, compare_threads));
+    RENUMBER(profile->heap, node, numbers->node);
     FR_TRY(SORT(&new_capture, profile->captures, compare_captures));
     for (size_t i = 0; i < profile->heap.count && profile->captures.count > 0; i++)
         profile->heap.at[i].capture = new_capture[profile->heap.at[i].capture];

@@ -10,10 +10,14 @@ enum { LOOK_AHEAD = 32 };
 
 typedef FR_VEC(fr_keyed) keyed_list;
 
-fr_status fr_tree_measure(uint32_t **sizes, fr_arena *scratch, const fr_profile *profile)
+fr_status fr_tree_measure(uint32_t **sizes, uint32_t **used_frames, fr_arena *scratch,
+                          const fr_profile *profile)
 {
+    FR_TRY(FR_ARENA_NEW(scratch, *used_frames, profile->frames.count));
     FR_TRY(FR_ARENA_NEW(scratch, *sizes, profile->nodes.count));
     uint32_t *size = *sizes;
+    uint32_t *used = *used_frames;
+    const fr_node *nodes = profile->nodes.at;
     size[0] = 1;
     for (size_t i = 0; i < profile->rows.count; i++)
         size[profile->rows.at[i].node] = 1;
@@ -22,10 +26,12 @@ fr_status fr_tree_measure(uint32_t **sizes, fr_arena *scratch, const fr_profile 
     for (size_t i = 0; i < profile->sizes.count; i++)
         size[profile->sizes.at[i].node] = 1;
     for (size_t node = profile->nodes.count - 1; node > 0; node--) {
-        __builtin_prefetch(&size[profile->nodes.at[node - FR_MIN(node, LOOK_AHEAD)].parent]);
-        uint32_t *above = &size[profile->nodes.at[node].parent];
-        if (size[node] > 0)
+        __builtin_prefetch(&size[nodes[node - FR_MIN(node, LOOK_AHEAD)].parent]);
+        uint32_t *above = &size[nodes[node].parent];
+        if (size[node] > 0) {
             *above = FR_MAX(*above, 1) + size[node];
+            used[nodes[node].frame] = 1;
+        }
     }
     return FR_OK;
 }
@@ -40,9 +46,12 @@ static fr_status offset_siblings(uint32_t *offsets, keyed_list *siblings, const 
         __builtin_prefetch(&sizes[nodes[FR_MIN(node + LOOK_AHEAD, count - 1)].parent]);
         /* Written in any case, since the test cannot be predicted. */
         FR_TRY(FR_RESERVE(*siblings, siblings->count + 1));
-        siblings->at[siblings->count] =
-            (fr_keyed){fr_key_of(nodes[node].parent, new_frame[nodes[node].frame]), node};
+        siblings->at[siblings->count].id = node;
         siblings->count += (sizes[node] > 0) & (sizes[node] + 1 != sizes[nodes[node].parent]);
+    }
+    for (size_t i = 0; i < siblings->count; i++) {
+        fr_node node = nodes[siblings->at[i].id];
+        siblings->at[i].key = fr_key_of(node.parent, new_frame[node.frame]);
     }
     FR_TRY(fr_sort_keyed(siblings->at, siblings->count));
     for (size_t i = 1; i < siblings->count; i++) {
@@ -51,19 +60,6 @@ static fr_status offset_siblings(uint32_t *offsets, keyed_list *siblings, const 
             offsets[siblings->at[i].id] = offsets[before->id] + sizes[before->id];
     }
     return FR_OK;
-}
-
-static uint32_t measure_depth(const fr_node *nodes, size_t count)
-{
-    uint32_t depth = 0;
-    uint32_t deepest = 0;
-    for (uint32_t node = 1; node < count; node++) {
-        for (uint32_t open = node - 1; open != nodes[node].parent; open = nodes[open].parent)
-            depth--;
-        depth++;
-        deepest = FR_MAX(deepest, depth);
-    }
-    return deepest;
 }
 
 fr_status fr_tree_number(uint32_t **new_node, fr_arena *scratch, const fr_profile *profile,
@@ -83,24 +79,33 @@ fr_status fr_tree_number(uint32_t **new_node, fr_arena *scratch, const fr_profil
     return status;
 }
 
-fr_status fr_tree_order(fr_profile *profile, const uint32_t *sizes, const uint32_t *new_node,
+fr_status fr_tree_order(fr_profile *profile, uint32_t *sizes, const uint32_t *new_node,
                         const uint32_t *new_frame)
 {
+    uint32_t kept = sizes[0];
     fr_node *ordered = NULL;
-    FR_TRY(FR_NEW(profile->subtree_end, sizes[0]));
-    FR_TRY(FR_NEW(ordered, sizes[0]));
-    ordered[0] = profile->nodes.at[0];
-    profile->subtree_end[0] = sizes[0];
-    for (size_t node = 1; node < profile->nodes.count; node++) {
+    FR_TRY(FR_NEW(profile->subtree_end, kept));
+    FR_TRY(FR_NEW(ordered, kept));
+    uint32_t *ends = profile->subtree_end;
+    uint32_t *depths = sizes; /* each takes the place of a size that has been used */
+    uint32_t deepest = 0;
+    const fr_node *nodes = profile->nodes.at;
+    ordered[0] = nodes[0];
+    ends[0] = kept;
+    depths[0] = 0;
+    for (size_t node = 1, count = profile->nodes.count; node < count; node++) {
         if (sizes[node] == 0)
             continue;
-        fr_node old = profile->nodes.at[node];
-        ordered[new_node[node]] = (fr_node){new_node[old.parent], new_frame[old.frame]};
-        profile->subtree_end[new_node[node]] = new_node[node] + sizes[node];
+        fr_node old = nodes[node];
+        uint32_t number = new_node[node];
+        ordered[number] = (fr_node){new_node[old.parent], new_frame[old.frame]};
+        ends[number] = number + sizes[node];
+        depths[node] = depths[old.parent] + 1;
+        deepest = FR_MAX(deepest, depths[node]);
     }
     fr_free(profile->nodes.at);
     profile->nodes.at = ordered;
-    profile->nodes.count = profile->nodes.capacity = sizes[0];
-    profile->max_depth = measure_depth(ordered, sizes[0]);
+    profile->nodes.count = profile->nodes.capacity = kept;
+    profile->max_depth = deepest;
     return FR_OK;
 }
