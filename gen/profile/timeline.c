@@ -27,12 +27,14 @@ static fr_status sort_moments(fr_profile *profile, uint64_t (*major)(const fr_mo
     if (!keys)
         return FR_NO_MEMORY;
     for (uint32_t i = 0; i < count; i++)
-        keys[i] = (fr_keyed){minor(&moments[i]), i};
+        keys[i] = (fr_keyed){major(&moments[i]), i};
     fr_status status = fr_sort_keyed(keys, count);
-    for (size_t i = 0; i < count; i++)
-        keys[i].key = major(&moments[keys[i].id]);
-    if (status == FR_OK)
-        status = fr_sort_keyed(keys, count);
+    /* Each run of one key is mostly in order already, as a row's samples come in order of time. */
+    for (size_t start = 0, end = 0; start < count && status == FR_OK; start = end) {
+        for (uint64_t key = keys[start].key; end < count && keys[end].key == key; end++)
+            keys[end].key = minor(&moments[keys[end].id]);
+        status = fr_sort_keyed(keys + start, end - start);
+    }
 
     fr_moment *sorted = status == FR_OK ? fr_alloc(count, sizeof *sorted) : NULL;
     if (sorted) {
@@ -46,24 +48,21 @@ static fr_status sort_moments(fr_profile *profile, uint64_t (*major)(const fr_mo
     return sorted ? FR_OK : FR_NO_MEMORY;
 }
 
-/* Merges neighbours of one row and tick, and gives how many more moments than rows are left. */
-static size_t merge_neighbours(fr_profile *profile)
+/* Merges neighbours of one row and tick. */
+static void merge_neighbours(fr_profile *profile)
 {
     fr_moment *moments = profile->timeline.at;
     size_t kept = 0;
-    size_t surplus = 0;
     for (size_t i = 0; i < profile->timeline.count; i++) {
-        bool same_row = kept > 0 && moments[kept - 1].row == moments[i].row;
-        if (same_row && moments[kept - 1].tick == moments[i].tick) {
+        if (kept > 0 && moments[kept - 1].row == moments[i].row &&
+            moments[kept - 1].tick == moments[i].tick) {
             moments[kept - 1].count += moments[i].count;
             moments[kept - 1].value += moments[i].value;
         } else {
             moments[kept++] = moments[i];
-            surplus += same_row;
         }
     }
     profile->timeline.count = kept;
-    return surplus;
 }
 
 fr_status fr_profile_coarsen(fr_profile *profile, uint32_t tick_shift)
@@ -78,11 +77,26 @@ fr_status fr_profile_coarsen(fr_profile *profile, uint32_t tick_shift)
     return FR_OK;
 }
 
+/* How often ticks must double. Two neighbours of one row merge once the bits that they differ in are gone. */
+static uint32_t doublings_needed(const fr_profile *profile)
+{
+    const fr_moment *moments = profile->timeline.at;
+    size_t differing_in[64] = {0}; /* by the highest such bit */
+    for (size_t i = 1; i < profile->timeline.count; i++) {
+        if (moments[i - 1].row == moments[i].row && moments[i - 1].tick != moments[i].tick)
+            differing_in[63 - __builtin_clzll(moments[i - 1].tick ^ moments[i].tick)]++;
+    }
+    uint32_t bits = 64;
+    for (size_t surplus = 0; bits > 0 && (surplus += differing_in[bits - 1]) <= MAX_SURPLUS;)
+        bits--;
+    return bits;
+}
+
 static fr_status compact(fr_profile *profile)
 {
     FR_TRY(sort_moments(profile, row_of, tick_of));
-    while (merge_neighbours(profile) > MAX_SURPLUS)
-        FR_TRY(fr_profile_coarsen(profile, profile->tick_shift + 1));
+    FR_TRY(fr_profile_coarsen(profile, profile->tick_shift + doublings_needed(profile)));
+    merge_neighbours(profile);
     profile->builder->timeline_limit = profile->timeline.count * 2;
     return FR_OK;
 }
