@@ -54,8 +54,7 @@ fr_status fr_order_context(fr_profile *profile, fr_arena *scratch, fr_new_number
 /* With their timeline. */
 fr_status fr_order_rows(fr_profile *profile, const fr_new_numbers *numbers);
 fr_status fr_order_bins(fr_profile *profile, const fr_new_numbers *numbers);
-/* Overwrites `sizes`. */
-fr_status fr_tree_order(fr_profile *profile, uint32_t *sizes, const uint32_t *new_node,
+fr_status fr_tree_order(fr_profile *profile, const uint32_t *sizes, const uint32_t *new_node,
                         const uint32_t *new_frame);
 fr_status fr_derive_functions(fr_profile *profile);
 fr_status fr_derive_idle(fr_profile *profile, fr_arena *scratch);

@@ -79,33 +79,33 @@ fr_status fr_tree_number(uint32_t **new_node, fr_arena *scratch, const fr_profil
     return status;
 }
 
-fr_status fr_tree_order(fr_profile *profile, uint32_t *sizes, const uint32_t *new_node,
+fr_status fr_tree_order(fr_profile *profile, const uint32_t *sizes, const uint32_t *new_node,
                         const uint32_t *new_frame)
 {
-    uint32_t kept = sizes[0];
+    size_t count = profile->nodes.count;
+    fr_node *old = profile->nodes.at;
     fr_node *ordered = NULL;
-    FR_TRY(FR_NEW(profile->subtree_end, kept));
-    FR_TRY(FR_NEW(ordered, kept));
-    uint32_t *ends = profile->subtree_end;
-    uint32_t *depths = sizes; /* each takes the place of a size that has been used */
-    uint32_t deepest = 0;
-    const fr_node *nodes = profile->nodes.at;
-    ordered[0] = nodes[0];
-    ends[0] = kept;
-    depths[0] = 0;
-    for (size_t node = 1, count = profile->nodes.count; node < count; node++) {
+    FR_TRY(FR_NEW(ordered, sizes[0]));
+    ordered[0] = old[0];
+    /* An old node's depth takes the place of its frame, once that is copied. */
+    uint32_t deepest = old[0].frame = 0;
+    for (size_t node = 1; node < count; node++) {
         if (sizes[node] == 0)
             continue;
-        fr_node old = nodes[node];
-        uint32_t number = new_node[node];
-        ordered[number] = (fr_node){new_node[old.parent], new_frame[old.frame]};
-        ends[number] = number + sizes[node];
-        depths[node] = depths[old.parent] + 1;
-        deepest = FR_MAX(deepest, depths[node]);
+        ordered[new_node[node]] = (fr_node){new_node[old[node].parent], new_frame[old[node].frame]};
+        old[node].frame = old[old[node].parent].frame + 1;
+        deepest = FR_MAX(deepest, old[node].frame);
     }
-    fr_free(profile->nodes.at);
+    fr_free(old);
     profile->nodes.at = ordered;
-    profile->nodes.count = profile->nodes.capacity = kept;
+    profile->nodes.count = profile->nodes.capacity = sizes[0];
     profile->max_depth = deepest;
+
+    /* Only now, as the run's memory is at its peak while there are two trees. */
+    FR_TRY(FR_NEW(profile->subtree_end, sizes[0]));
+    for (size_t node = 0; node < count; node++) {
+        if (sizes[node] > 0)
+            profile->subtree_end[new_node[node]] = new_node[node] + sizes[node];
+    }
     return FR_OK;
 }
