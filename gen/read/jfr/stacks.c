@@ -109,8 +109,11 @@ static fr_status add_frame(fr_jfr_stacks *s, uint32_t *id, fr_str spelling, fr_f
         add_class_name(&s->name, s, parts.before);
         fr_buffer_char(&s->name, '.');
     } else {
-        frame.module = parts.before;
+        /* Where a library has no symbol, async-profiler gives the library's path for a name. */
+        bool is_path = fr_str_starts(parts.after, "/");
+        frame.module = is_path ? parts.after : parts.before;
         frame.style = FR_STYLE_SYMBOL;
+        parts.after = is_path ? FR_STR("") : parts.after;
     }
     fr_buffer_add(&s->name, parts.after);
     FR_TRY(s->name.status);

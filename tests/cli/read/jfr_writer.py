@@ -152,7 +152,11 @@ def allocations_and_locks():
     return chunk.add("ThreadPark", 4, ("pool", 42, utf16("kö😀")), WORK, 8000, "java/util/concurrent/SynchronousQueue")
 
 
+def two_chunks():
+    return bytes(Chunk(wall=5).add("ObjectSample", 1, MAIN, SLEEP, "[B", 1000, 2.5)) + bytes(Chunk().add("MethodSample", 1, MAIN, WORK, 3))
+
+
 if __name__ == "__main__":
-    for make in (cpu_and_wall, allocations_and_locks):
+    for make in (cpu_and_wall, allocations_and_locks, two_chunks):
         seed = Path(__file__).resolve().parents[2] / "fuzz" / "seeds" / "jfr" / f"{make.__name__.replace('_', '-')}.jfr"
         seed.write_bytes(bytes(make()))

@@ -6,7 +6,7 @@ import struct
 import subprocess
 from collections import Counter
 
-from read.jfr_writer import IDS, MAIN, WORK, Chunk, allocations_and_locks, cpu_and_wall, framed, java, stack, varint
+from read.jfr_writer import IDS, MAIN, WORK, Chunk, allocations_and_locks, cpu_and_wall, framed, java, native, stack, varint
 from support import DATA, CommandTest, function, totals
 
 SHOP = DATA / "jfr" / "shop.jfr.gz"
@@ -129,6 +129,10 @@ class WrittenTest(CommandTest):
     def test_a_method_that_is_missing_costs_only_its_name(self):
         chunk = Chunk().add("ExecutionSample", 1, MAIN, stack(java("A", "main"), (varint(99), 0, "Native")), "STATE_RUNNABLE")
         self.assertEqual(self.stacks(stdin=bytes(chunk)), {"A.main;[unknown]": 1})
+
+    def test_code_without_a_symbol_shows_as_its_library(self):
+        chunk = Chunk().add("ExecutionSample", 1, MAIN, stack(native("", "/usr/lib/libX11.so.6", "Native")), "STATE_RUNNABLE")
+        self.assertEqual(self.stacks(stdin=bytes(chunk)), {"[libX11.so.6]": 1})
 
     def test_a_stray_event_of_type_zero_is_not_the_metadata(self):
         chunk = cpu_and_wall()
