@@ -20,12 +20,12 @@ typedef struct {
     FR_VEC(counts) counts;
     fr_buffer stripped;
     fr_status status;
-} folder;
+} folding;
 
 static void write_stack(void *context, fr_str stack, const uint64_t sums[2])
 {
     static const fr_side sides[] = {FR_SIDE_BASE, FR_SIDE_HEAD};
-    folder *self = context;
+    folding *self = context;
     uint32_t scale = self->report->profile->metrics.at[self->report->metric].scale;
     fr_fold_start_line(self->out, stack);
     for (size_t i = 0; i < FR_LENGTH(sides); i++) {
@@ -54,7 +54,7 @@ static void strip_addresses(fr_buffer *out, fr_str stack)
     fr_buffer_add(out, stack);
 }
 
-static fr_status add_stripped(folder *self, fr_str stack, const uint64_t sums[2])
+static fr_status add_stripped(folding *self, fr_str stack, const uint64_t sums[2])
 {
     uint32_t id = 0;
     self->stripped.size = 0;
@@ -70,12 +70,12 @@ static fr_status add_stripped(folder *self, fr_str stack, const uint64_t sums[2]
 
 static void collect_stack(void *context, fr_str stack, const uint64_t sums[2])
 {
-    folder *self = context;
+    folding *self = context;
     if (self->status == FR_OK)
         self->status = add_stripped(self, stack, sums);
 }
 
-static fr_status write_stacks(folder *self, fr_arena *arena)
+static fr_status write_stacks(folding *self, fr_arena *arena)
 {
     if (!self->report->compare->strip_hex)
         return fr_fold(self->report, arena, write_stack, self);
@@ -89,7 +89,7 @@ static fr_status write_stacks(folder *self, fr_arena *arena)
 fr_status fr_write_diff_folded(fr_buffer *out, const fr_report *report, fr_arena *arena)
 {
     const fr_diff *diff = report->comparison->chosen;
-    folder self = {out, report};
+    folding self = {out, report};
     double totals[2];
     for (int side = 0; side < 2; side++) {
         self.factors[side] = 1.0 / diff->sides[side].runs;

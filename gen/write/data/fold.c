@@ -24,7 +24,7 @@ typedef struct {
     fr_arena *arena;
     fr_u32s stack;
     fr_buffer text, clean;
-} folder;
+} folding;
 
 static void add_collapsed(fr_buffer *out, fr_frame_text frame, const fr_write_options *options)
 {
@@ -74,7 +74,7 @@ static void add_id(fr_buffer *out, char separator, int64_t id)
 
 /* Other bytes pass, UTF-8 or not, but none that would end the name or the line, or that a terminal would act
  * on. */
-static fr_status intern_text(folder *f, uint32_t *name)
+static fr_status intern_text(folding *f, uint32_t *name)
 {
     f->clean.size = 0;
     for (fr_str rest = fr_buffer_str(&f->text); rest.size > 0;) {
@@ -90,7 +90,7 @@ static fr_status intern_text(folder *f, uint32_t *name)
     return f->text.status ?: f->clean.status ?: fr_strings_add(&f->names, name, clean);
 }
 
-static fr_status name_frame(folder *f, uint32_t *name, uint32_t frame, const fr_thread *thread)
+static fr_status name_frame(folding *f, uint32_t *name, uint32_t frame, const fr_thread *thread)
 {
     const fr_write_options *options = f->report->options;
     if ((options->with_pid || options->with_tid) &&
@@ -109,7 +109,7 @@ static fr_status name_frame(folder *f, uint32_t *name, uint32_t frame, const fr_
     return FR_OK;
 }
 
-static fr_status add_row(folder *f, const fr_row *row)
+static fr_status add_row(folding *f, const fr_row *row)
 {
     const fr_profile *profile = f->report->profile;
     bool leaf_first = f->report->view->reverse;
@@ -128,7 +128,7 @@ static fr_status add_row(folder *f, const fr_row *row)
     return FR_OK;
 }
 
-static fr_status merge_by_name(folder *f)
+static fr_status merge_by_name(folding *f)
 {
     const fr_profile *profile = f->report->profile;
     FR_TRY(fr_profile_new(&f->tree, true));
@@ -152,7 +152,7 @@ static int compare_names(const void *context, uint32_t a, uint32_t b)
 }
 
 /* Each node goes to the front of its parent's children, from the last name to the first. */
-static fr_status link_by_name(folder *f)
+static fr_status link_by_name(folding *f)
 {
     const fr_node *nodes = f->tree->nodes.at;
     uint32_t *order = NULL;
@@ -176,7 +176,7 @@ static fr_status link_by_name(folder *f)
 }
 
 /* The text always holds the current stack with a semicolon after each name. */
-static fr_status visit_stacks(folder *f, fr_stack_fn *visit, void *context)
+static fr_status visit_stacks(folding *f, fr_stack_fn *visit, void *context)
 {
     const fr_node *nodes = f->tree->nodes.at;
     const fr_str *names = f->names.list.at;
@@ -201,7 +201,7 @@ static fr_status visit_stacks(folder *f, fr_stack_fn *visit, void *context)
 
 fr_status fr_fold(const fr_report *report, fr_arena *arena, fr_stack_fn *visit, void *context)
 {
-    folder f = {.report = report, .arena = arena};
+    folding f = {.report = report, .arena = arena};
     fr_status status = merge_by_name(&f) ?: link_by_name(&f) ?: visit_stacks(&f, visit, context);
     fr_profile_free(f.tree);
     fr_strings_free(&f.names);

@@ -71,7 +71,7 @@ static fr_status name_functions(function_texts *texts, fr_strings *names, fr_buf
         bool renamed = report->comparison && report->comparison->match[i] == i;
         scratch->size = 0;
         fr_escape_plain(scratch, renamed ? report->comparison->names[i] : function->name);
-        /* Functions are in the order of their names, so namesakes are neighbours. */
+        /* Functions are in the order of their names, so equal names are neighbours. */
         texts[i].name = i > 0 ? texts[i - 1].name : empty;
         if (!fr_str_equal(names->list.at[texts[i].name], fr_buffer_str(scratch)))
             FR_TRY(scratch->status ?: fr_strings_append(names, &texts[i].name, fr_buffer_str(scratch)));

@@ -8,7 +8,7 @@
 
 typedef struct {
     double min_pixels;
-    double spire_pixels; /* a row that covers fewer does not make the graph taller than SPIRE_ROWS */
+    double min_row_pixels; /* a row that covers fewer does not make the graph taller than ROWS_ALWAYS_KEPT */
     uint32_t max_rows;
     size_t frame_bytes; /* for frames with a tooltip */
     size_t slivers;     /* how many more may be drawn without one */
@@ -21,7 +21,7 @@ static const budget page_budget = {1, 12, 160, 180 << 10, 6000, 160};
 static const budget standalone_budget = {0.1, 2, 2000, 3 << 20, 0, 1000};
 
 enum { DEFAULT_WIDTH = 1200, DEFAULT_ROW_HEIGHT = 16, DEFAULT_FONT_SIZE = 11 };
-enum { MAX_BOXES = 100000, SPIRE_ROWS = 48 };
+enum { MAX_BOXES = 100000, ROWS_ALWAYS_KEPT = 48 };
 
 static void choose_style(fr_picture *picture)
 {
@@ -64,17 +64,17 @@ static fr_layout_limits choose_limits(const fr_picture *picture, const budget *a
     return (fr_layout_limits){weight_of_pixels(picture, pixels), allowed->max_rows, as_asked ? 0 : MAX_BOXES};
 }
 
-/* How many rows hold more than a spire. */
+/* Up to the last row whose frames together are wide enough to see. */
 static uint32_t rows_worth_showing(const fr_picture *picture, const budget *allowed)
 {
     const fr_layout *layout = &picture->layout;
-    uint64_t spire = weight_of_pixels(picture, allowed->spire_pixels);
+    uint64_t least = weight_of_pixels(picture, allowed->min_row_pixels);
     uint64_t covered = 0;
-    uint32_t rows = SPIRE_ROWS;
+    uint32_t rows = ROWS_ALWAYS_KEPT;
     for (size_t i = 1; i < layout->boxes.count; i++) {
         const fr_box *box = &layout->boxes.at[i];
         covered = (box->row == box[-1].row ? covered : 0) + fr_weight_width(box->weight);
-        if (covered >= spire)
+        if (covered >= least)
             rows = FR_MAX(rows, box->row + 1);
     }
     return rows;
