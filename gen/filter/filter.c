@@ -133,7 +133,7 @@ static fr_status apply(fr_profile **out, fr_filter_plan *plan, fr_filter_plan *r
     FR_TRY(fr_filter_copy(*out, plan));
     if (any_done)
         FR_TRY(make_plan(rest) ?: fr_filter_copy(*out, rest));
-    return fr_filter_add_settings(*out, plan->options);
+    return fr_filter_add_settings(*out, plan);
 }
 
 fr_status fr_profile_filter(fr_profile **profile, const fr_filter_options *options, uint32_t jobs,

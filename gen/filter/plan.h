@@ -97,7 +97,7 @@ bool fr_filter_keeps_moment(const fr_filter_plan *plan, const fr_moment *moment)
 uint64_t fr_filter_time_span_ns(const fr_filter_plan *plan, fr_side side);
 
 /* settings.c: records the filters in every run. */
-fr_status fr_filter_add_settings(fr_profile *to, const fr_filter_options *options);
+fr_status fr_filter_add_settings(fr_profile *to, const fr_filter_plan *plan);
 
 /* copy.c: starts a new profile with the same runs, metrics and captures, under the same numbers. */
 fr_status fr_filter_copy_context(fr_profile *to, const fr_profile *from);

@@ -1,6 +1,7 @@
 /* The filters as settings of the runs that they were applied to. */
 #include "filter/plan.h"
 
+#include "base/text/text.h"
 #include "profile/build.h"
 #include "symbols/symbols.h"
 
@@ -49,18 +50,6 @@ static void free_filters(given_filters *given)
     fr_arena_free(&given->arena);
 }
 
-fr_status fr_filter_add_settings(fr_profile *to, const fr_filter_options *options)
-{
-    given_filters given = {0};
-    fr_status status = list_filters(&given, *options);
-    for (uint32_t run = 0; run < to->runs.count; run++) {
-        for (size_t i = 0; i < given.list.count && status == FR_OK; i++)
-            status = fr_profile_add_setting(to, run, given.list.at[i].name, given.list.at[i].value);
-    }
-    free_filters(&given);
-    return status;
-}
-
 static bool is_given(const given_filters *given, const fr_profile *profile, const fr_setting *setting)
 {
     for (size_t i = 0; i < given->list.count; i++) {
@@ -69,6 +58,43 @@ static bool is_given(const given_filters *given, const fr_profile *profile, cons
             return true;
     }
     return false;
+}
+
+/* Whether the stored settings are just the given ones from `first` up to `end`. */
+static bool are_given(const given_filters *given, fr_settings stored, fr_setting_name first,
+                      fr_setting_name end)
+{
+    bool same = true;
+    for (size_t i = 0; i < stored.count; i++)
+        same &= is_given(given, stored.profile, &stored.at[i]);
+    for (size_t i = 0; i < given->list.count; i++) {
+        const given_filter *one = &given->list.at[i];
+        same &= one->name < first || one->name >= end || fr_settings_have(stored, one->name, one->value);
+    }
+    return same;
+}
+
+/* Two patterns of --process, --thread or --focus keep what either matches. In two passes they keep what both
+ * match, so the second is recorded as another value, or the run would pass for one that had them together. */
+static fr_status add_setting(fr_profile *to, const fr_profile *from, uint32_t run, given_filters *given,
+                             given_filter one)
+{
+    fr_settings earlier = fr_run_settings(from, run, one.name, one.name + 1);
+    if (one.name <= FR_SET_FOCUS && earlier.count > 0 && !are_given(given, earlier, one.name, one.name + 1))
+        FR_TRY(fr_join(&one.value, &given->arena, one.value, FR_STR(" (in a later pass)"), FR_STR("")));
+    return fr_profile_add_setting(to, run, one.name, one.value);
+}
+
+fr_status fr_filter_add_settings(fr_profile *to, const fr_filter_plan *plan)
+{
+    given_filters given = {0};
+    fr_status status = list_filters(&given, *plan->options);
+    for (uint32_t run = 0; run < to->runs.count; run++) {
+        for (size_t i = 0; i < given.list.count && status == FR_OK; i++)
+            status = add_setting(to, plan->from, run, &given, given.list.at[i]);
+    }
+    free_filters(&given);
+    return status;
 }
 
 static bool is_one_report(const fr_profile *profile, uint32_t run)
@@ -95,9 +121,7 @@ fr_status fr_filter_past_of(fr_filter_past *out, const fr_profile *profile, uint
     size_t shared = 0;
     for (size_t i = 0; i < stored.count; i++)
         shared += is_given(&given, profile, &stored.at[i]);
-    bool alike = shared == stored.count && is_one_report(profile, run);
-    for (size_t i = 0; i < given.list.count; i++)
-        alike &= fr_settings_have(stored, given.list.at[i].name, given.list.at[i].value);
+    bool alike = are_given(&given, stored, 0, FR_FILTER_SETTINGS) && is_one_report(profile, run);
     *out = alike ? FR_FILTERED_ALIKE : shared > 0 ? FR_FILTERED_PARTLY : FR_FILTERED_OTHERWISE;
     free_filters(&given);
     return status;

@@ -186,6 +186,16 @@ class Diffs(CommandTest):
         work = function(report, "work")
         self.assertEqual((work["base"]["self"], work["head"]["self"]), (100, 300))
 
+    def test_two_passes_of_focus_do_not_pass_for_one_with_both_patterns(self):
+        self.write("all", "main;a;b 1000\nmain;a 2000\nmain;b 4000\nmain 8000\n")
+        self.run_program("all", "--focus", "^a$", "-o", "once.html")
+        self.run_program("once.html", "--focus", "^b$", "-o", "twice.html")
+        self.assertEqual([note["message"] for note in self.json("twice.html")["filters"]], ["--focus ^a$", "--focus ^b$ (in a later pass)"])
+        self.assertIn("filtered differently", self.refused("diff", "twice.html", "all", "--focus", "^a$", "--focus", "^b$"))
+        self.assertEqual(self.json("diff", "twice.html", "twice.html")["head"]["total"], 1000)
+        self.run_program("once.html", "--focus", "^a$", "--hide", "^b$", "-o", "hidden.html")
+        self.assertEqual(self.json("diff", "hidden.html", "all", "--focus", "^a$", "--hide", "^b$")["base"]["total"], 3000)
+
     def findings(self, *args, **options):
         report = self.json("diff", *args, **options)
         return report["verdict"], [(found["name"], found["status"], found["delta"]) for found in report["findings"]]
