@@ -54,16 +54,78 @@ static size_t numbers(fr_str text)
     }
 }
 
-static size_t last_number(fr_str text)
+static bool is_digit_or_underscore(char c)
 {
-    return digits(text) == text.size ? text.size : 0;
+    return fr_is_digit(c) || c == '_';
 }
 
-/* Rails ends a template's method in a signed hash and an object's id: __3337191047346601772_8951. */
+/* Julia's counter ends a name, but for the number of a copy for another processor: 340, 340.1 or 340.clone_1.
+ */
+static size_t julia_counter(fr_str text)
+{
+    fr_str bare = text;
+    if (!fr_cut_number(&bare, ".clone_", NULL))
+        fr_cut_number(&bare, ".", NULL);
+    return fr_str_all(bare, fr_is_digit) ? text.size : 0;
+}
+
+/* Rails ends a template's method in hashes and an object's id, with _ for a minus:
+ * __3337191047346601772_8951. */
 static size_t hash_and_id(fr_str text)
 {
-    size_t sign = fr_str_starts(text, "_");
-    return digits(fr_str_skip(text, sign)) >= 10 ? sign + numbers(fr_str_skip(text, sign)) : 0;
+    enum { SHORTEST_HASH = 8 };
+    fr_str part = fr_str_take(text, fr_span(text, is_digit_or_underscore));
+    while (fr_str_cut_suffix(&part, "_"))
+        continue;
+    return digits(fr_str_skip(text, fr_str_starts(text, "_"))) >= SHORTEST_HASH ? part.size : 0;
+}
+
+/* Spring Data ends a class in a hash code in base 36, which may be negative. */
+static size_t class_hash(fr_str text)
+{
+    size_t sign = fr_str_starts(text, "-");
+    size_t size = sign + word(fr_str_skip(text, sign));
+    char next = fr_char_at(text, size);
+    return size <= 7 && (next == '.' || next == ':') ? size : 0;
+}
+
+/* Symfony's namespace is Container and seven characters. */
+static size_t namespace_hash(fr_str text)
+{
+    return word(text) == 7 && fr_char_at(text, 7) == '\\' ? 7 : 0;
+}
+
+/* PHP's uniqid(), with _ for its dot. */
+static size_t unique_id(fr_str text)
+{
+    return hash(text) >= 13 ? hash(text) + numbers(fr_str_skip(text, hash(text))) : 0;
+}
+
+static bool is_hex_or_dash(char c)
+{
+    return fr_is_hex(c) || c == '-';
+}
+
+/* The JVM unpacks a native library under a random name: a number, a hash or a UUID. */
+static size_t unpacked_id(fr_str text)
+{
+    fr_str id = fr_str_take(text, fr_span(text, is_hex_or_dash));
+    fr_str rest = fr_str_skip(text, id.size);
+    return hash(id) && (fr_str_starts(rest, ".so") || fr_str_starts(rest, "lib")) ? id.size : 0;
+}
+
+/* The directories of a file that a name holds, before its line. */
+static size_t directories(fr_str text)
+{
+    fr_split parts = fr_str_split_last(fr_str_split(text, ':').before, '/');
+    return parts.found ? parts.before.size + 1 : 0;
+}
+
+/* 12, or 12-15 for a range of lines. */
+static size_t lines(fr_str text)
+{
+    size_t size = digits(text);
+    return size && fr_char_at(text, size) == '-' ? size + 1 + digits(fr_str_skip(text, size + 1)) : size;
 }
 
 /* Up to the bracket that closes the one before. */
@@ -79,15 +141,10 @@ static size_t bracketed(fr_str text)
     return text.size;
 }
 
-static size_t address_tag(fr_str text)
-{
-    return fr_span(text, fr_is_hex) == 16 && fr_char_at(text, 16) == '>' ? 17 : 0;
-}
-
 static size_t tier(fr_str text)
 {
     static const char *const tiers[] = {"Optimized*", "QuickJitted]", "MinOptJitted]", "Instrumented*",
-                                        "PreJIT]",    "ReadyToRun]",  "JIT]"};
+                                        "PreJIT]",    "PreJit-cold]", "Unknown]"};
     return FR_MATCHES(text, tiers) ? text.size : 0;
 }
 
@@ -110,7 +167,14 @@ static const rule unstable[] = {
     {"/", address, "*$*", ""},
     {".", address, "*$*", ""},
     {"$", address, NULL, ""},
+    {"-", unpacked_id, "*.so*"},
+    {"librocksdbjni", digits},
+    {"CorrettoCryptoProvider", hash},
     /* Hibernate, Byte Buddy, Mockito, Spring, Guice and Javassist */
+    {"$HibernateInstantiator$", word},
+    {"$HibernateAccessOptimizer$", word},
+    {"_Accessor_", class_hash},
+    {"_Instantiator_", class_hash},
     {"$HibernateProxy$", word},
     {"$HibernateBasicProxy$", word},
     {"$ByteBuddy$", word},
@@ -126,28 +190,35 @@ static const rule unstable[] = {
     {"lambda_method", digits},
     {"Proxy", numbers, "*Castle.Proxies.*"},
     {")[", tier, NULL, ")"},
+    {"generatedProxy", numbers},
     {"stub<", digits},
     /* Rails and Tilt templates, and Ruby's classes without a name */
     {"__", hash_and_id, NULL, ""},
     {"__tilt", numbers},
     {":", address, "*#<*", ""},
     /* Julia */
-    {"_", last_number, "julia_*", ""},
-    {"_", last_number, "japi*", ""},
-    {"_", last_number, "jfptr_*", ""},
-    {"_", last_number, "jlcapi_*", ""},
+    {"_", julia_counter, "julia_*", ""},
+    {"_", julia_counter, "japi*", ""},
+    {"_", julia_counter, "jfptr_*", ""},
+    {"_", julia_counter, "jlcapi_*", ""},
     /* Go's generics, spelt as its tracebacks spell them, and cgo */
     {"[go.shape.", bracketed, NULL, "[..."},
     {"_cgo_", hash},
     {"_cgoexp_", hash},
-    /* PHP's Composer, Twig, Symfony and classes without a name */
+    /* PHP's Composer, Twig, Symfony, Smarty and classes without a name */
     {"ComposerAutoloaderInit", word},
+    {"ComposerStaticInit", word},
     {"composerRequire", word},
     {"__TwigTemplate_", hash},
-    {"Container", word, "*\\App_Kernel*"},
+    {"Container", namespace_hash, "Container*"},
+    {"content_", unique_id},
     {"$", word, "*@anonymous*", ""},
-    /* jeprof's addresses, libc++'s version, LLVM, BPF, LuaJIT and PostgreSQL's JIT */
-    {"<", address_tag, NULL, ""},
+    /* A closure or a class that is named after its place */
+    {"@anonymous", directories},
+    {"{closure:", directories},
+    {"{closure@", directories},
+    {"(lambda at ", directories},
+    /* libc++'s version, LLVM, BPF, LuaJIT and PostgreSQL's JIT */
     {"[abi:", word},
     {".__uniq.", digits, NULL, ""},
     {"OUTLINED_FUNCTION", numbers},
@@ -177,6 +248,11 @@ static const rule ordinals[] = {
     {">d__", numbers},
     {"__DisplayClass", numbers},
     {"|", numbers, "*>g__*"},
+    {"Regex", digits, "*DynamicClass*"},
+    /* The line of a closure or a class that is named after its place */
+    {":", lines, "*{closure*"},
+    {":", lines, "*@anonymous*"},
+    {":", lines, "*(lambda at *"},
     /* Clojure and Erlang */
     {"__", digits, "*$*"},
     {"$eval", digits},

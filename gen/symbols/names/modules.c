@@ -47,7 +47,7 @@ bool fr_is_shared_library(fr_str name)
 
 fr_str fr_module_without_version(fr_str name)
 {
-    enum { SHORTEST_HASH = 8 };
+    enum { SHORTEST_HASH = 8, UUID_NODE_DIGITS = 12 };
     if (fr_str_starts(name, "vmlinux") || fr_str_starts(name, "[kernel."))
         return FR_STR("[kernel.kallsyms]");
     bool library = fr_is_shared_library(name);
@@ -56,8 +56,16 @@ fr_str fr_module_without_version(fr_str name)
         fr_str_cut_suffix(&stem, ".dylib");
     stem = fr_str_take(stem, fr_str_find(stem, ".cpython-"));
 
+    /* The JVM unpacks libraries under names such as snappy-1.1.8-UUID-libsnappyjava and
+     * librocksdbjni4153728190. */
     fr_split last = fr_str_split_last(stem, '-');
-    if (last.found && last.after.size >= SHORTEST_HASH && fr_str_all(last.after, fr_is_hex))
+    fr_str node = fr_str_split_last(last.before, '-').after;
+    size_t number = fr_span_back(stem, fr_is_digit);
+    if (library && node.size == UUID_NODE_DIGITS && fr_str_all(node, fr_is_hex))
+        stem = last.after;
+    else if (library && number >= SHORTEST_HASH && !fr_str_all(last.after, fr_is_hex))
+        stem.size -= number;
+    else if (last.found && last.after.size >= SHORTEST_HASH && fr_str_all(last.after, fr_is_hex))
         stem = last.before;
     /* python3.11 and app-1.2 have versions; libx264 and cc1 do not. */
     fr_str bare = fr_str_take(stem, stem.size - fr_span_back(stem, is_version_char));

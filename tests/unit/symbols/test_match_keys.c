@@ -58,6 +58,25 @@ TEST(what_varies_is_dropped)
         {"total /srv/cart.php:12", "total", "total (/srv/cart.php)"},
         {"0x7ff1de48d24a (libc.so.6)", "[unknown]", "[libc.so.6]"},
         {"bpf_prog_0a1b2c3d4e5f6071_filter", "bpf_prog__filter"},
+        {"jfptr_step_340.1", "jfptr_step"},
+        {"julia_step_340.clone_1", "julia_step"},
+        {"_app_views_a_erb___3337191047_8951__1204133749", "_app_views_a_erb"},
+        {"_run__1204133749__save__callbacks", "_run__save__callbacks"},
+        {"a.B$HibernateAccessOptimizer$8ea9geYM.get", "a.B$HibernateAccessOptimizer$.get"},
+        {"a/B_Accessor_-1xk3zq.getProperty", "a/B_Accessor_.getProperty"},
+        {"B_Accessor_get", "B_Accessor_get"},
+        {"libzstd-jni-1.5.1-6931311898282279136.so.Java_f", "libzstd-jni-1.5.1-.so.Java_f"},
+        {"snappy-1.1.8-d1f9bd24-4cc8-4571-b71c-1698b83f1af1-libsnappyjava.so.f",
+         "snappy-1.1.8-libsnappyjava.so.f"},
+        {"void [Shop] Till::Sum()[PreJit-cold]", "void [Shop] Till::Sum()"},
+        {"ContainerAb3xK9z\\getMailerService::do", "Container\\getMailerService::do"},
+        {"App\\ContainerBuilder\\Step::run", "App\\ContainerBuilder\\Step::run"},
+        {"content_65a1b2c3d4e5f6_12345678", "content_"},
+        {"content_type", "content_type"},
+        {"{closure:/ci/41/a.php:12-15}", "{closure:a.php:12-15}"},
+        {"Job@anonymous/ci/41/a.php:3$1f::run", "Job@anonymousa.php:3::run"},
+        {"fold<080491d0>", "fold"},
+        {"Ring<16777216>", "Ring<16777216>"},
         {"step_2", "step_2"},
         {"addItem__shop_u4", "addItem__shop"},
         {"sha-256", "sha-256"},
@@ -91,6 +110,9 @@ TEST(the_loose_name_has_no_ordinals)
         {"f::{lambda(int)#1}::operator()", "f::{lambda(int)#}::operator()"},
         {"Shop.Till+<Sum>d__12.MoveNext", "Shop.Till+<Sum>d__.MoveNext"},
         {"shop.core$total$fn__41.invoke", "shop.core$total$fn__.invoke"},
+        {"{closure:/ci/a.php:12-15}", "{closure:a.php:}"},
+        {"run<(lambda at /ci/a.cc:3:14)>", "run<(lambda at a.cc::)>"},
+        {"DynamicClass.Regex12_Scan", "DynamicClass.Regex_Scan"},
         {"sha256", "sha256"}};
     for (size_t i = 0; i < FR_LENGTH(cases); i++)
         assert_str(key_of(FR_STYLE_SYMBOL, cases[i][0], "/app").loose, cases[i][1]);
@@ -98,15 +120,19 @@ TEST(the_loose_name_has_no_ordinals)
 
 TEST(modules_lose_their_versions)
 {
-    static const char *const cases[][2] = {{"/lib/libc.so.6", "libc"},
-                                           {"/lib/libc-2.31.so", "libc"},
-                                           {"/lib/libx264.so.164", "libx264"},
-                                           {"/usr/bin/python3.11", "python"},
-                                           {"/target/deps/words-1a2b3c4d5e6f7a8b", "words"},
-                                           {"/opt/app-v1.2", "app"},
-                                           {"/boot/vmlinux-6.1.0", "[kernel.kallsyms]"},
-                                           {"/tmp/jitted-41-9.so", ""},
-                                           {"/bin/cc1", "cc1"}};
+    static const char *const cases[][2] = {
+        {"/lib/libc.so.6", "libc"},
+        {"/lib/libc-2.31.so", "libc"},
+        {"/lib/libx264.so.164", "libx264"},
+        {"/usr/bin/python3.11", "python"},
+        {"/target/deps/words-1a2b3c4d5e6f7a8b", "words"},
+        {"/opt/app-v1.2", "app"},
+        {"/boot/vmlinux-6.1.0", "[kernel.kallsyms]"},
+        {"/tmp/jitted-41-9.so", ""},
+        {"/tmp/librocksdbjni4153728190.so", "librocksdbjni"},
+        {"/tmp/libzstd-jni-1.5.1-6931311898282279136.so", "libzstd-jni"},
+        {"/tmp/sqlite-3.36-d1f9bd24-4cc8-4571-b71c-1698b83f1af1-libsqlitejdbc.so", "libsqlitejdbc"},
+        {"/bin/cc1", "cc1"}};
     for (size_t i = 0; i < FR_LENGTH(cases); i++)
         assert_str(key_of(FR_STYLE_SYMBOL, "f", cases[i][0]).module, cases[i][1]);
 }

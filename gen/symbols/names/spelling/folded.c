@@ -106,13 +106,14 @@ uint32_t fr_line_in_name(fr_str name)
 
 fr_str fr_without_jeprof_marks(fr_str name)
 {
-    enum { TAG_DIGITS = 16 };
     fr_str bare = name;
     fr_str_cut_suffix(&bare, "[inline]");
     fr_str tagged = bare;
-    if (fr_str_cut_suffix(&tagged, ">") && fr_span_back(tagged, fr_is_hex) == TAG_DIGITS &&
-        fr_char_at(tagged, tagged.size - TAG_DIGITS - 1) == '<')
-        bare.size = tagged.size - TAG_DIGITS - 1;
+    fr_split tag = fr_str_cut_suffix(&tagged, ">") ? fr_str_split_last(tagged, '<') : (fr_split){0};
+    /* It is as wide as an address, and a template's argument starts with no zero. */
+    if (fr_str_all(tag.after, fr_is_hex) &&
+        (tag.after.size == 16 || (tag.after.size == 8 && tag.after.at[0] == '0')))
+        bare = tag.before;
     return bare.size > 0 ? bare : name;
 }
 
