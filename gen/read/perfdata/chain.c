@@ -97,7 +97,6 @@ static fr_status add_recorded(const walk *w, fr_chain_facts *facts)
                                                                  : &nowhere;
         } else if (process != w->process) {
             FR_TRY(add(w, process, address, FR_PLACE_PLAIN));
-
         } else {
             facts->leaf = (uint32_t)(w->out->count - first);
             return add_leaf(w, address, rest) ?: add_returns(w, facts, rest);

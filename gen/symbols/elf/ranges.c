@@ -41,16 +41,9 @@ fr_status fr_elf_ranges_sort(fr_elf_ranges *ranges)
 
 const fr_elf_range *fr_elf_ranges_find(const fr_elf_ranges *ranges, uint64_t address)
 {
-    size_t low = 0;
-    size_t high = ranges->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (ranges->at[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    uint32_t found = low > 0 ? (uint32_t)low - 1 : FR_NONE;
+    size_t after = 0;
+    FR_BISECT(after, ranges->count, ranges->at[after].start <= address);
+    uint32_t found = after > 0 ? (uint32_t)after - 1 : FR_NONE;
     while (found != FR_NONE && address >= ranges->at[found].end)
         found = ranges->at[found].outer;
     return found == FR_NONE ? NULL : &ranges->at[found];

@@ -17,3 +17,9 @@ fr_str fr_module_short(fr_str path);
 fr_str fr_module_without_version(fr_str name);
 /* Application, library or runtime. */
 fr_category fr_module_category(fr_str path);
+
+/* Paths from Windows part their names with a backslash. */
+static inline bool fr_is_file_name_char(char c)
+{
+    return c != '/' && c != '\\';
+}

@@ -5,6 +5,7 @@
  */
 #include "read/perfdata/addresses/jitdump.h"
 
+#include "base/sort.h"
 #include "read/perfdata/recording.h"
 #include "symbols/names/spelling/v8.h"
 
@@ -116,17 +117,11 @@ static void find_line(fr_frame_text *frame, const fr_jit_code *code, uint64_t ad
 
 void fr_jitdump_name(const fr_jitdump *dump, fr_frame_text *frame, uint64_t offset)
 {
-    size_t low = 0;
-    for (size_t high = dump->code.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (dump->code.at[middle].offset <= offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    if (low == 0)
+    size_t after = 0;
+    FR_BISECT(after, dump->code.count, dump->code.at[after].offset <= offset);
+    if (after == 0)
         return;
-    const fr_jit_code *code = &dump->code.at[low - 1];
+    const fr_jit_code *code = &dump->code.at[after - 1];
     frame->symbol = code->name;
     if (code->lines.size > 0)
         find_line(frame, code, code->lines_address + offset - code->offset);

@@ -229,9 +229,7 @@ fr_status fr_places_name(fr_places *places)
     fr_status status = make_groups(&n) ?: fr_parallel_for(n.options->jobs, n.groups.count, name_group, &n);
     for (size_t i = 0; i < n.groups.count; i++) {
         status = status ?: add_frames(&n, &n.groups.at[i]);
-
         fr_free(n.groups.at[i].texts.at);
-
         fr_arena_free(&n.groups.at[i].arena);
     }
     fr_free(n.groups.at);

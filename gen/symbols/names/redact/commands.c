@@ -10,11 +10,6 @@ static bool is_argument_char(char c)
     return c && !fr_is_blank(c);
 }
 
-static bool is_file_name_char(char c)
-{
-    return c != '/' && c != '\\';
-}
-
 /* A word of a shell, in which quotes hold blanks. */
 static size_t argument_size(fr_str text)
 {
@@ -39,7 +34,7 @@ fr_str fr_command_program(fr_str command_line)
         bool one_path = quoted.found && !fr_str_has(quoted.before, " -") && !fr_str_has(quoted.before, " /");
         path = one_path ? quoted.before : fr_str_skip(path, 1);
     }
-    fr_str name = fr_str_skip(path, path.size - fr_span_back(path, is_file_name_char));
+    fr_str name = fr_str_skip(path, path.size - fr_span_back(path, fr_is_file_name_char));
     return fr_str_take(name, fr_span(name, is_argument_char));
 }
 

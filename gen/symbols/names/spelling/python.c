@@ -1,6 +1,7 @@
 #include "symbols/names/spelling/python.h"
 
 #include "base/text/text.h"
+#include "symbols/names/modules.h"
 
 /* CPython's sys.stdlib_module_names, but for those written in C, and those so seldom imported that a file of
  * the name is more likely the user's: code, profile, trace, secrets. A few are a file in one version and a
@@ -44,14 +45,9 @@ static bool is_listed(fr_str word, const char *list)
     return false;
 }
 
-static bool is_in_directory_name(char c)
-{
-    return c != '/' && c != '\\';
-}
-
 static fr_str first_part(fr_str path)
 {
-    return fr_str_take(path, fr_span(path, is_in_directory_name));
+    return fr_str_take(path, fr_span(path, fr_is_file_name_char));
 }
 
 fr_str fr_python_package(fr_str file, bool own_too)

@@ -3,6 +3,7 @@
 #include "symbols/names/spelling/v8.h"
 
 #include "base/text/text.h"
+#include "symbols/names/modules.h"
 
 enum { LONGEST_PREFIX = sizeof "InterpretedFunction:" - 1 };
 
@@ -90,11 +91,6 @@ fr_str fr_script_path(fr_str url)
     return url;
 }
 
-static bool is_path_part_char(char c)
-{
-    return c != '/' && c != '\\';
-}
-
 /* What follows the last node_modules: packages nest, and pnpm keeps them under node_modules/.pnpm. */
 static fr_str npm_package(fr_str path)
 {
@@ -105,9 +101,9 @@ static fr_str npm_package(fr_str path)
             (fr_str_cut_prefix(&inside, "modules/") || fr_str_cut_prefix(&inside, "modules\\")))
             package = inside;
     }
-    size_t size = fr_span(package, is_path_part_char);
+    size_t size = fr_span(package, fr_is_file_name_char);
     if (fr_str_starts(package, "@"))
-        size += 1 + fr_span(fr_str_skip(package, size + 1), is_path_part_char);
+        size += 1 + fr_span(fr_str_skip(package, size + 1), fr_is_file_name_char);
     return fr_str_take(package, size);
 }
 
