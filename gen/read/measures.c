@@ -8,15 +8,18 @@ static const struct {
     {"cpu cpu-time cpu-samples cpu-clock task-clock cycles cpu-cycles cpu_cycles ref-cycles cycles-t",
      FR_MEASURES_PROCESSOR},
     {"wall wall-time wall-samples wallclock", FR_MEASURES_WALL},
-    {"offcpu-time off_cpu delay lock-time lock-acquire-wait", FR_MEASURES_WAITING},
-    {"inuse_space inuse_objects heap-space heap-live-size heap-live-samples inuse-space inuse-objects",
+    {"offcpu-time off_cpu delay lock-time lock_time lock-acquire-wait", FR_MEASURES_WAITING},
+    {"inuse_space inuse_objects heap-space heap-live-size heap-live-samples inuse-space inuse-objects "
+     "space objects live",
      FR_MEASURES_LIVE},
     {"peak", FR_MEASURES_PEAK},
     {"leaked", FR_MEASURES_LEAKED},
     {"allocated allocations temporary alloc_space alloc_objects alloc-space alloc-size alloc-samples "
+     "alloc_size alloc_samples "
      "alloc_in_new_tlab_bytes alloc_in_new_tlab_objects alloc_outside_tlab_bytes alloc_outside_tlab_objects",
      FR_MEASURES_ALLOCATED},
-    {"contentions goroutine threadcreate exception-samples copies copied page-faults faults minor-faults "
+    {"contentions lock_count goroutine threadcreate exception exception-samples copies copied page-faults "
+     "faults minor-faults "
      "major-faults context-switches cs cpu-migrations instructions branches branch-misses cache-references "
      "cache-misses",
      FR_MEASURES_EVENTS},

@@ -77,7 +77,7 @@ static fr_status add_to_table(fr_pprof *file, fr_pprof_table *table, const char 
     fr_pprof_numbers numbers;
     FR_TRY(fr_pprof_numbers_of(file, &numbers, message));
     uint64_t id = numbers.of[FR_PPROF_ID];
-    if (fr_map_get(&table->index_of_id, id) != FR_NONE)
+    if (id != 0 && fr_map_get(&table->index_of_id, id) != FR_NONE)
         return fr_pprof_fail(file, message.at,
                              "a second %s has the id %" PRIu64
                              "; if profiles were joined, give each as a file of its own",
@@ -146,6 +146,21 @@ static fr_status read_setting(fr_pprof *file, const fr_field *field)
     }
 }
 
+/* Older releases of Pyroscope's .NET profiler give their functions no ids. Each has that of the location in
+ * its place. */
+static fr_status lend_ids(fr_pprof *file)
+{
+    fr_pprof_table *functions = &file->functions;
+    const fr_map *locations = &file->locations.index_of_id;
+    if (functions->index_of_id.entries.count != 1 || fr_map_get(&functions->index_of_id, 0) == FR_NONE ||
+        functions->messages.count != file->locations.messages.count)
+        return FR_OK;
+    for (size_t i = 0; i < locations->entries.count; i++)
+        FR_TRY(fr_map_set(&functions->index_of_id, locations->entries.at[i].key,
+                          locations->entries.at[i].value));
+    return FR_OK;
+}
+
 fr_status fr_pprof_load(fr_pprof *file)
 {
     fr_field field;
@@ -161,7 +176,7 @@ fr_status fr_pprof_load(fr_pprof *file)
         FR_TRY(fr_pprof_field(file, &field, &rest));
         FR_TRY(read_setting(file, &field));
     }
-    return fr_pprof_add_frames(file);
+    return lend_ids(file) ?: fr_pprof_add_frames(file);
 }
 
 static void free_table(fr_pprof_table *table)

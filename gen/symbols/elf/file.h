@@ -102,7 +102,8 @@ typedef struct {
     const char *name;
     fr_str shown; /* once it was asked for */
     uint8_t binding;
-    bool is_stub;     /* in the table that leads to other files' functions; `name` is the one that it calls */
+    bool is_stub; /* in the table that leads to other files' functions; `name` is the one that it calls */
+    uint8_t type;
     bool is_sizeless; /* so it is taken to reach to the next */
 } fr_elf_name;
 

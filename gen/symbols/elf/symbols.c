@@ -41,9 +41,27 @@ static fr_status add_symbols(fr_elf *elf, const fr_elf_file *file, Elf_Scn *tabl
         uint64_t end = symbol.st_size ? start + symbol.st_size : section.sh_addr + section.sh_size;
         FR_TRY(FR_PUSH(elf->symbols, (fr_elf_range){start, end, (uint32_t)elf->names.count}));
         FR_TRY(FR_PUSH(elf->names, (fr_elf_name){name, .binding = GELF_ST_BIND(symbol.st_info),
+                                                 .type = GELF_ST_TYPE(symbol.st_info),
                                                  .is_sizeless = symbol.st_size == 0}));
     }
     return FR_OK;
+}
+
+/* Each reaches to the next. A mere label inside a function names nothing, or it would take the cost of the
+ * rest of that function. */
+static void end_sizeless_symbols(fr_elf *elf)
+{
+    uint64_t function_end = 0;
+    for (size_t i = 0; i < elf->symbols.count; i++) {
+        fr_elf_range *range = &elf->symbols.at[i];
+        const fr_elf_name *name = &elf->names.at[range->item];
+        if (!name->is_sizeless)
+            function_end = name->type == STT_FUNC ? FR_MAX(function_end, range->end) : function_end;
+        else if (name->type == STT_NOTYPE && range->start < function_end)
+            range->end = range->start;
+        else if (i + 1 < elf->symbols.count)
+            range->end = FR_MIN(range->end, range[1].start);
+    }
 }
 
 fr_status fr_elf_index_symbols(fr_elf *elf, const fr_elf_file *file)
@@ -53,11 +71,7 @@ fr_status fr_elf_index_symbols(fr_elf *elf, const fr_elf_file *file)
     if (table)
         FR_TRY(add_symbols(elf, file, table, header.sh_link));
     FR_TRY(fr_elf_ranges_sort(&elf->symbols));
-    for (size_t i = 0; i + 1 < elf->symbols.count; i++) {
-        fr_elf_range *range = &elf->symbols.at[i];
-        if (elf->names.at[range->item].is_sizeless)
-            range->end = FR_MIN(range->end, range[1].start);
-    }
+    end_sizeless_symbols(elf);
     fr_elf_ranges_link(&elf->symbols);
     if (fr_elf_section(&elf->file, ".gnu.hash", &header))
         elf->export_table = fr_str_take(fr_str_skip(elf->file.bytes, header.sh_offset), header.sh_size);

@@ -92,6 +92,15 @@ class SameAsPerfTest(RecordedTest):
             with self.subTest(options=options, name=name):
                 self.check(self.record("./app", "./child", options=options, name=name), "audit")
 
+    def test_the_whole_system(self):
+        """Other programs come and go meanwhile, so only this one's stacks are compared."""
+        self.build("ledger.c", *FRAME_POINTERS, name="wide-ledger")
+        path = self.record("./wide-ledger", options=("-g", "-a", "-F", "499"))
+        ours, theirs = ({stack: count for stack, count in stacks.items() if stack[0] == "wide-ledger"}
+                        for stacks in (self.collapsed(path), self.collapsed(stdin=self.perf("script", "-i", path, "-c", "wide-ledger"))))
+        self.assertEqual(ours, theirs)
+        self.assertTrue(any("audit" in stack for stack in ours), ours)
+
     def test_an_unwound_stack(self):
         self.build("ledger.c", "-O2", "-g")
         self.check(self.record(options=[DWARF]), "stir", whole_stacks=False)
@@ -138,6 +147,14 @@ class LinesTest(RecordedTest):
     def test_node_s_dump(self):
         path = self.record("node", "--perf-prof", SOURCES / "ledger.js", options=["-g", "-k", "mono"])
         self.assertGreater(function(self.json(path), "audit")["self"]["cpu-clock"], 0)
+
+
+class SymbolsTest(RecordedTest):
+    def test_a_label_inside_a_function_takes_none_of_its_cost(self):
+        self.write("label.c", 'int main(void) { __asm__("inner_label:"); for (volatile int i = 0; i < 30000000; i++); }')
+        self.build("label.c")
+        self.assertGreater(share(self.stacks(self.record()), ";main"), 0.5)
+        self.assertNotIn("inner_label", self.text("collapse", "perf.data"))
 
 
 class BuildsTest(RecordedTest):

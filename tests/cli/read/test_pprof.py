@@ -102,6 +102,11 @@ class PprofFactsTest(CommandTest):
         self.assertEqual(self.stacks(stdin=nameless), {"main": 2, "main;[unknown]": 1})
         self.assertIn("shown as unknown", self.json(stdin=nameless)["warnings"][0]["message"])
 
+    def test_functions_without_ids_go_by_their_locations(self):
+        tables = [(4, message((1, number), (4, message((1, number))))) for number in (7, 9)]
+        tables += [(5, message((2, name))) for name in (4, 5)] + [(6, text.encode()) for text in STRINGS]
+        self.assertEqual(self.stacks(stdin=message(*TYPES, sample([9, 7], [1, 3]), *tables)), {"main;work": 3})
+
     def test_lines_are_kept_without_splitting_a_function(self):
         self.assertGreater(sum("main.fib:" in stack.split(";")[-1] for stack in self.stacks(GO_CPU, "--srcline")),
                            sum(stack.endswith("main.fib") for stack in self.stacks(GO_CPU)))
