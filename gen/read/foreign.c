@@ -71,6 +71,28 @@ static bool is_bcc_wakeups(fr_str head)
            has_line_starting(head, "    target:          ", 800);
 }
 
+static bool is_bcc_memleak(fr_str head)
+{
+    return fr_str_has(fr_str_take(head, 1000), " stacks with outstanding allocations:");
+}
+
+static bool is_prometheus(fr_str head)
+{
+    return has_line_starting(head, "# HELP ", 5) && has_line_starting(head, "# TYPE ", 10);
+}
+
+static bool is_async_profiler_text(fr_str head)
+{
+    return has_line_starting(head, "--- Execution profile ---", 10);
+}
+
+static bool is_pprof_report(fr_str head)
+{
+    return has_line_starting(head, "Type: ", 5) &&
+           (has_line_starting(head, "Showing nodes accounting for ", 12) ||
+            has_line_starting(head, "-----------+---", 12));
+}
+
 static size_t count_of(fr_str line, char c)
 {
     size_t count = 0;
@@ -208,6 +230,12 @@ static const foreign_format formats[] = {
      .test = is_perf_report},
     {"the default output of bcc's offwaketime or wakeuptime",
      "run the tool again with -f, which folds its stacks", .test = is_bcc_wakeups},
+    {"the output of bcc's memleak, which lists only the largest stacks", "record with \"heaptrack\"",
+     .test = is_bcc_memleak},
+    {"async-profiler's summary", "record with \"-o collapsed\" or \"-o jfr\"",
+     .test = is_async_profiler_text},
+    {"a report that pprof printed", "give the profile itself", .test = is_pprof_report},
+    {"a list of Prometheus metrics", "fetch a profile, as from /debug/pprof/profile", .test = is_prometheus},
     {"the output of \"perf stat\", which has totals but no stacks", "record with \"perf record -g\"",
      .test = is_perf_stat},
     {"a trace from ftrace", "record the same events with \"perf record -g -e EVENT\"", .test = is_ftrace},

@@ -62,7 +62,9 @@ bool fr_folded_is_log_line(fr_str stack)
     char first = fr_char_at(stack, 0);
     if ((first == '+' || first == '$' || first == '>') && stack.size > 2 && FR_MATCHES(stack, prompts))
         return !fr_is_digit(stack.at[2]) && stack.at[2] != '(';
-    return !fr_has_char(stack, ';') && is_prose(fr_str_trim(stack)) &&
+    /* In a sentence, a blank follows a semicolon. */
+    fr_split parts = fr_str_split(stack, ';');
+    return (!parts.found || fr_str_starts(parts.after, " ")) && is_prose(fr_str_trim(stack)) &&
            !fr_is_process_label(fr_str_trim(stack));
 }
 

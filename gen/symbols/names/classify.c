@@ -247,7 +247,7 @@ static bool is_in_library_package(fr_str name)
     fr_str first = fr_str_take(name, fr_span(name, fr_is_word_char));
     fr_str rest = fr_str_skip(name, first.size + 1);
     char separator = fr_char_at(name, first.size);
-    if (separator != '.' && separator != '/')
+    if (separator != '.' && separator != '/' && separator != '!') /* .NET's is System!Buffer.Memmove */
         return false;
     /* Go's io.Copy and net.Dial.func1 have no class in them, as io.shop.Cart.add has. */
     if (FR_MATCHES(first, domains))

@@ -14,9 +14,13 @@
 
 void fr_evidence_add(fr_evidence *evidence, const fr_frame_text *frame)
 {
-    static const char *const of_jvm[] = {"java/*", "java.*", "jdk/*", "jdk.*", "byte[]_*", "char[]_*"};
+    static const char *const of_jvm[] = {"java/*", "java.*", "jdk/*", "jdk.*", "*[]_[i]", "*[]_[k]"};
     evidence->nim |= fr_str_starts(frame->symbol, "NimMain") || fr_str_ends(frame->file, ".nim");
-    evidence->jvm |= FR_MATCHES(frame->symbol, of_jvm);
+    /* No function of the kernel is called shop.Order or Shop$Order. */
+    fr_str name = frame->symbol;
+    evidence->jvm |= FR_MATCHES(name, of_jvm) ||
+                     (fr_str_cut_suffix(&name, "_[k]") &&
+                      (fr_has_char(name, '.') || fr_has_char(name, '$')) && fr_is_jvm_class(name));
 }
 
 static size_t replace_spaces(char *out, fr_str name)

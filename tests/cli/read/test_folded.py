@@ -92,6 +92,18 @@ class Lines(CommandTest):
         self.assertNotIn("hunter2", stack)
         self.assertEqual(stack.count(";"), 1)
 
+    def test_a_log_line_may_hold_a_semicolon(self):
+        for line in "[10:00:01] INFO ready; port 8080", "Running ./bench --token k; workers 4":
+            with self.subTest(line):
+                self.assertEqual(self.stacks(stdin=f"{line}\nmain;work 10\nmain; rest 5\n"), {"main;work": 10, "main; rest": 5})
+
+    def test_an_allocated_class_is_known_without_frames_of_the_jdk(self):
+        for name in "shop.Order", "int[]", "Main$Node":
+            with self.subTest(name):
+                report = self.json(stdin=f"Main.main;{name}_[k] 3\nMain.main;{name}_[i] 4\n")
+                self.assertEqual([(row["kind"], row["self"]["samples"]) for row in report["functions"] if row["name"] == name],
+                                 [("unknown", 7)])
+
     def test_a_thread_with_a_semicolon_is_one_frame(self):
         names = [row["name"] for row in self.json(stdin="[RS:0;db7:16020 tid=4];[a;b] 3\n[a;b];c 1\n")["functions"]]
         self.assertCountEqual(names, ["[RS:0;host:16020 tid=4]", "[a", "b]", "c"])

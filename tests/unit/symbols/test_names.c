@@ -281,6 +281,7 @@ TEST(functions_are_classified)
         {FOLDED, "io/shop/Cart.add", "", "", IS(UNKNOWN, APPLICATION)},
         {FOLDED, "io/netty/Channel.write", "", "", IS(UNKNOWN, LIBRARY)},
         {FOLDED, "shop/Cart$HibernateProxy$8ea9geYM.add", "", "", IS(UNKNOWN, LIBRARY)},
+        {FOLDED, "System!Buffer.Memmove", "", "", IS(UNKNOWN, LIBRARY)},
         {FOLDED, "io.Copy", "", "", IS(UNKNOWN, LIBRARY)},
         {FOLDED, "lend (library/books.py:3)", "", "", IS(INTERPRETED, APPLICATION)},
         {SYMBOL, "core::Engine::step", "/opt/app", "engine.cpp", IS(NATIVE, APPLICATION)},
