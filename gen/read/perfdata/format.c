@@ -1,6 +1,7 @@
 /* perf's binary recordings. The names of the events and the build ids come last in a file, so one that
  * arrives through a pipe or in an archive is first copied to a file that has no name. What `perf record -o -`
  * writes has them first, and is read as it comes. */
+#include "base/text/text.h"
 #include "read/formats.h"
 #include "read/perfdata/recording.h"
 
@@ -21,8 +22,8 @@ typedef struct {
 
 static bool recognise(fr_str head)
 {
-    static const char *const magics[] = {"PERFILE2", "2ELIFREP", "PERFFILE"};
-    return fr_str_starts_any(head, magics, FR_LENGTH(magics));
+    static const char *const magics[] = {"PERFILE2*", "2ELIFREP*", "PERFFILE*"};
+    return FR_MATCHES(head, magics);
 }
 
 static fr_status fail_to_copy(fr_reader *reader)

@@ -77,9 +77,9 @@ static fr_status read_label(pprof_reader *pprof, fr_str message)
         pprof->labels.is_base = true;
     else if (fr_str_is(key, "pid") && is_id)
         pprof->labels.pid = (int64_t)id;
-    else if (fr_str_is_any(key, tid_keys, FR_LENGTH(tid_keys)) && is_id)
+    else if (FR_MATCHES(key, tid_keys) && is_id)
         pprof->labels.tid = (int64_t)id;
-    else if (fr_str_is_any(key, name_keys, FR_LENGTH(name_keys)))
+    else if (FR_MATCHES(key, name_keys))
         pprof->labels.thread_name = fr_str_take(text, 256);
     return FR_OK;
 }

@@ -5,9 +5,9 @@
 
 bool fr_is_operator_new(fr_str symbol)
 {
-    static const char *const mangled[] = {"_Znwm", "_Znam", "_Znwj", "_Znaj"};
+    static const char *const mangled[] = {"_Znwm*", "_Znam*", "_Znwj*", "_Znaj*"};
     if (!fr_str_cut_prefix(&symbol, "operator new"))
-        return fr_str_starts_any(symbol, mangled, FR_LENGTH(mangled));
+        return FR_MATCHES(symbol, mangled);
     fr_str_cut_prefix(&symbol, "[]");
     return symbol.size == 0 || symbol.at[0] == '(' || symbol.at[0] == '@';
 }
@@ -26,18 +26,17 @@ bool fr_is_allocator_entry(fr_str symbol)
     for (size_t i = 0; i < FR_LENGTH(prefixes) && !prefixed; i++)
         prefixed = fr_str_cut_prefix(&symbol, prefixes[i]);
     /* Only tcmalloc's tc_new is one: a bare "new" is a Rust or Nim constructor. */
-    return fr_str_is_any(symbol, entries, FR_LENGTH(entries)) && (prefixed || !fr_str_starts(symbol, "new"));
+    return FR_MATCHES(symbol, entries) && (prefixed || !fr_str_starts(symbol, "new"));
 }
 
 bool fr_is_in_allocator(const fr_frame_text *frame)
 {
-    static const char *const libraries[] = {"libjemalloc", "libtcmalloc", "vgpreload_"};
-    static const char *const insides[] = {"je_prof_",          "_rjem_je_",       "prof_backtrace",
-                                          "je_malloc_default", "tcmalloc::",      "_ZN8tcmalloc",
-                                          "MallocHook::",      "_ZN10MallocHook", "<dhat::Alloc "};
-    return fr_str_starts_any(fr_str_basename(frame->module), libraries, FR_LENGTH(libraries)) ||
-           fr_str_ends(frame->file, "vg_replace_malloc.c") ||
-           fr_str_starts_any(frame->symbol, insides, FR_LENGTH(insides)) ||
+    static const char *const libraries[] = {"libjemalloc*", "libtcmalloc*", "vgpreload_*"};
+    static const char *const insides[] = {"je_prof_*",          "_rjem_je_*",       "prof_backtrace*",
+                                          "je_malloc_default*", "tcmalloc::*",      "_ZN8tcmalloc*",
+                                          "MallocHook::*",      "_ZN10MallocHook*", "<dhat::Alloc *"};
+    return FR_MATCHES(fr_str_basename(frame->module), libraries) ||
+           fr_str_ends(frame->file, "vg_replace_malloc.c") || FR_MATCHES(frame->symbol, insides) ||
            fr_is_allocator_entry(frame->symbol);
 }
 

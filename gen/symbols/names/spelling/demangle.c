@@ -261,5 +261,5 @@ bool fr_is_clone_word(fr_str word)
 {
     static const char *const words[] = {"isra",     "constprop", "part",   "cold",
                                         "lto_priv", "llvm",      "__uniq", "specialized"};
-    return fr_str_is_any(word, words, FR_LENGTH(words));
+    return FR_MATCHES(word, words);
 }
