@@ -193,6 +193,8 @@ static _Noreturn void become_profiler(char **words, size_t count, pid_t meter_pi
         keep_a_python_running(python, meter_lives);
     (void)snprintf(pid, sizeof pid, "%d", (int)(follows_all ? getpid() : python));
     profiler[count] = pid;
+    /* If it waited for a core, it would make up for the wait with many samples of one stack. */
+    fr_core_ask_short_turns();
     become(profiler);
 }
 
