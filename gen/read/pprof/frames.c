@@ -106,17 +106,16 @@ static fr_status add_address_frame(frame_maker *maker, const location *place)
 
 static fr_status describe_location(const frame_maker *maker, location *out, fr_str message)
 {
-    const fr_pprof *file = maker->file;
+    fr_pprof *file = maker->file;
     fr_pprof_numbers numbers;
     FR_TRY(fr_pprof_numbers_of(file, &numbers, message));
     uint64_t mapping = numbers.of[FR_PPROF_LOCATION_MAPPING];
     *out = (location){numbers.of[FR_PPROF_LOCATION_ADDRESS],
                       .mapping = fr_map_get(&file->mappings.index_of_id, mapping)};
     /* pprof itself takes a mapping that is missing for none, and some profilers rely on that. */
-    if (out->mapping == FR_NONE)
-        return FR_OK;
-    return fr_pprof_string(file, &out->module, maker->mappings[out->mapping].of[FR_PPROF_MAPPING_FILE],
-                           file->mappings.messages.at[out->mapping].at);
+    if (out->mapping != FR_NONE)
+        out->module = fr_pprof_optional_string(file, maker->mappings[out->mapping].of[FR_PPROF_MAPPING_FILE]);
+    return FR_OK;
 }
 
 /* A location's lines are stored innermost first, and all but the last are inlined. */

@@ -14,7 +14,7 @@ typedef enum {
 
 typedef struct {
     fr_metric_text text;
-    uint32_t metric, freed_metric; /* the second takes a heap's negative values */
+    uint32_t metric, freed_metric; /* the second takes the negative values of a change */
     uint32_t scale;
     fr_count_rule rule;
     size_t partner;

@@ -3,6 +3,7 @@
 #include "base/text/text.h"
 #include "io/whole.h"
 #include "read/formats.h"
+#include "read/measures.h"
 #include "read/pprof/metrics.h"
 
 typedef struct {
@@ -66,11 +67,9 @@ static fr_status read_label(pprof_reader *pprof, fr_str message)
     static const char *const name_keys[] = {"thread", "thread_name", "thread name", "thread.name", "comm"};
     static const char *const tid_keys[] = {"tid", "thread_id", "thread id", "thread.id"};
     fr_pprof_numbers label;
-    fr_str key = {0};
-    fr_str text = {0};
     FR_TRY(fr_pprof_numbers_of(&pprof->file, &label, message));
-    FR_TRY(fr_pprof_string(&pprof->file, &key, label.of[FR_PPROF_LABEL_KEY], message.at));
-    FR_TRY(fr_pprof_string(&pprof->file, &text, label.of[FR_PPROF_LABEL_TEXT], message.at));
+    fr_str key = fr_pprof_optional_string(&pprof->file, label.of[FR_PPROF_LABEL_KEY]);
+    fr_str text = fr_pprof_optional_string(&pprof->file, label.of[FR_PPROF_LABEL_TEXT]);
     uint64_t id = label.of[FR_PPROF_LABEL_NUMBER];
     bool is_id = (text.size == 0 || (text.size < 20 && fr_parse_u64(&id, text))) && id <= INT64_MAX - 1;
     if (fr_str_is(key, "pprof::base"))
@@ -201,21 +200,27 @@ static fr_status for_each_sample(pprof_reader *pprof, fr_status (*visit)(pprof_r
 
 static fr_status add_part(fr_reader *reader, uint32_t *metric, fr_metric_text text, const char *suffix)
 {
-    text.measure = FR_MEASURES_LIVE;
+    text.measure = fr_str_is(text.name, "goroutine") ? FR_MEASURES_EVENTS : FR_MEASURES_LIVE;
     FR_TRY(fr_join(&text.name, &reader->arena, text.name, fr_str_of(suffix), FR_STR("")));
     return fr_profile_add_metric(reader->profile, metric, &text);
 }
 
-/* Go's heap?seconds=30 says how each stack's memory changed. */
-static fr_status add_heap_change(fr_reader *reader, fr_pprof_column *column)
+/* What can fall as well as rise. */
+static bool is_level(const fr_pprof_column *column)
+{
+    return column->of_heap || fr_measure_named(column->text.name) == FR_MEASURES_LIVE ||
+           fr_str_is(column->text.name, "goroutine");
+}
+
+/* Go's heap?seconds=30 says how each stack's memory changed, and goroutine?seconds=30 its goroutines. */
+static fr_status add_change(fr_reader *reader, fr_pprof_column *column)
 {
     fr_metric_text freed = column->text;
     freed.preferred = false;
     FR_TRY(add_part(reader, &column->metric, column->text, "_gained"));
     FR_TRY(add_part(reader, &column->freed_metric, freed, "_lost"));
-    return fr_reader_advise(reader,
-                            "this profile is a change of the heap: the metrics that end in _gained hold the "
-                            "stacks that grew, and those that end in _lost the stacks that shrank");
+    return fr_reader_advise(reader, "this profile is a change: the metrics that end in _gained hold the "
+                                    "stacks that grew, and those that end in _lost the stacks that shrank");
 }
 
 /* Any other difference has no width to draw. Dropping only its negative values would show a growth that never
@@ -227,9 +232,9 @@ static fr_status add_metrics(pprof_reader *pprof)
     for (size_t i = 0; i < pprof->file.sample_types.count; i++) {
         fr_pprof_column *column = &pprof->columns[i];
         column->metric = FR_NONE;
-        added += !column->has_negatives || column->of_heap;
-        if (column->has_negatives && column->of_heap)
-            FR_TRY(add_heap_change(reader, column));
+        added += !column->has_negatives || is_level(column);
+        if (column->has_negatives && is_level(column))
+            FR_TRY(add_change(reader, column));
         else if (column->has_negatives)
             FR_TRY(
                 fr_reader_warn(reader,
@@ -267,6 +272,10 @@ static fr_status judge_strays(const pprof_reader *pprof)
         return fr_pprof_fail(
             &pprof->file, pprof->first_stray,
             "most samples name a location that is not there; the file is cut short or damaged");
+    if (pprof->file.lacks_strings)
+        FR_TRY(fr_reader_warn(
+            pprof->file.reader,
+            "a label, a library or a setting names a string that is not there, and was left out"));
     return pprof->stray_count == 0
                ? FR_OK
                : fr_reader_warn(pprof->file.reader,

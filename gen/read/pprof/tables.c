@@ -64,6 +64,12 @@ fr_status fr_pprof_string(const fr_pprof *file, fr_str *out, uint64_t index, con
     return FR_OK;
 }
 
+fr_str fr_pprof_optional_string(fr_pprof *file, uint64_t index)
+{
+    file->lacks_strings |= index >= file->strings.count;
+    return index < file->strings.count ? file->strings.at[index] : FR_STR("");
+}
+
 fr_status fr_pprof_repeated(const fr_pprof *file, uint64_t *out, fr_field *field)
 {
     const char *at = field->bytes.at;
@@ -111,10 +117,8 @@ static fr_status read_comments(fr_pprof *file, fr_field field)
 {
     while (field.bytes.size > 0) {
         uint64_t index = 0;
-        fr_str comment = {0};
         FR_TRY(fr_pprof_repeated(file, &index, &field));
-        FR_TRY(fr_pprof_string(file, &comment, index, field.bytes.at));
-        FR_TRY(FR_PUSH(file->comments, comment));
+        FR_TRY(FR_PUSH(file->comments, fr_pprof_optional_string(file, index)));
     }
     return FR_OK;
 }
@@ -135,10 +139,12 @@ static fr_status read_setting(fr_pprof *file, const fr_field *field)
         return FR_OK;
     case FR_PPROF_PERIOD_TYPE:
         FR_TRY(fr_pprof_numbers_of(file, &type, field->bytes));
-        FR_TRY(fr_pprof_string(file, &file->period_unit, type.of[FR_PPROF_TYPE_UNIT], field->bytes.at));
-        return fr_pprof_string(file, &file->period_type, type.of[FR_PPROF_TYPE_NAME], field->bytes.at);
+        file->period_unit = fr_pprof_optional_string(file, type.of[FR_PPROF_TYPE_UNIT]);
+        file->period_type = fr_pprof_optional_string(file, type.of[FR_PPROF_TYPE_NAME]);
+        return FR_OK;
     case FR_PPROF_DEFAULT_TYPE:
-        return fr_pprof_string(file, &file->default_type, field->value, field->bytes.at);
+        file->default_type = fr_pprof_optional_string(file, field->value);
+        return FR_OK;
     case FR_PPROF_COMMENT:
         return read_comments(file, *field);
     default:

@@ -25,6 +25,7 @@ typedef struct {
     size_t unnamed_count;  /* of locations that have only an address */
     size_t nameless_count; /* of locations that name a function or a string which is not there */
     const char *first_nameless;
+    bool lacks_strings;  /* see fr_pprof_optional_string */
     fr_u32s frames;      /* of all locations, each outermost first */
     fr_u32s first_frame; /* for each location, and one more */
 } fr_pprof;
@@ -48,5 +49,7 @@ fr_status fr_pprof_spend(fr_pprof *file, size_t work);
 fr_status fr_pprof_field(const fr_pprof *file, fr_field *out, fr_str *message);
 fr_status fr_pprof_numbers_of(const fr_pprof *file, fr_pprof_numbers *out, fr_str message);
 fr_status fr_pprof_string(const fr_pprof *file, fr_str *out, uint64_t index, const char *at);
+/* For a text that the profile can do without. One that is not there is empty, and is noted for a warning. */
+fr_str fr_pprof_optional_string(fr_pprof *file, uint64_t index);
 /* Takes the next number of a repeated field, which may be packed or stand alone. */
 fr_status fr_pprof_repeated(const fr_pprof *file, uint64_t *out, fr_field *field);

@@ -74,10 +74,12 @@ static size_t julia_counter(fr_str text)
 static size_t hash_and_id(fr_str text)
 {
     enum { SHORTEST_HASH = 8 };
+    if (digits(fr_str_skip(text, fr_str_starts(text, "_"))) < SHORTEST_HASH)
+        return 0;
     fr_str part = fr_str_take(text, fr_span(text, is_digit_or_underscore));
     while (fr_str_cut_suffix(&part, "_"))
         continue;
-    return digits(fr_str_skip(text, fr_str_starts(text, "_"))) >= SHORTEST_HASH ? part.size : 0;
+    return part.size;
 }
 
 /* Spring Data ends a class in a hash code in base 36, which may be negative. */
@@ -109,7 +111,8 @@ static bool is_hex_or_dash(char c)
 /* The JVM unpacks a native library under a random name: a number, a hash or a UUID. */
 static size_t unpacked_id(fr_str text)
 {
-    fr_str id = fr_str_take(text, fr_span(text, is_hex_or_dash));
+    enum { LONGEST_ID = 64 };
+    fr_str id = fr_str_take(text, fr_span(fr_str_take(text, LONGEST_ID), is_hex_or_dash));
     fr_str rest = fr_str_skip(text, id.size);
     return hash(id) && (fr_str_starts(rest, ".so") || fr_str_starts(rest, "lib")) ? id.size : 0;
 }

@@ -102,6 +102,20 @@ class PprofFactsTest(CommandTest):
         self.assertEqual(self.stacks(stdin=nameless), {"main": 2, "main;[unknown]": 1})
         self.assertIn("shown as unknown", self.json(stdin=nameless)["warnings"][0]["message"])
 
+    def test_a_missing_string_costs_only_what_it_names(self):
+        good = [sample([100], [1, 1])] * 2
+        mapped = [(3, message((1, 6), (5, 99))), (4, message((1, 1), (2, 6), (4, message((1, 10)))))]
+        for fields in ([sample([100], [0, 0], (3, message((1, 99))))], mapped, [(13, 99)], [(14, 99)], [(11, message((1, 99)))]):
+            with self.subTest(fields):
+                report = self.json(stdin=profile(*good, *fields))
+                self.assertEqual(totals(report)["b"], 2)
+                self.assertIn("a string that is not there", report["warnings"][0]["message"])
+
+    def test_a_lone_type_that_can_fall_keeps_both_directions(self):
+        for name, unit in ("inuse_space", "bytes"), ("goroutine", "count"):
+            report = self.json(stdin=typed([f"{name}/{unit}"], [([100], [2]), ([8, 100], [-1])]))
+            self.assertEqual(totals(report), {f"{name}_gained": 2, f"{name}_lost": 1})
+
     def test_functions_without_ids_go_by_their_locations(self):
         tables = [(4, message((1, number), (4, message((1, number))))) for number in (7, 9)]
         tables += [(5, message((2, name))) for name in (4, 5)] + [(6, text.encode()) for text in STRINGS]
@@ -177,7 +191,7 @@ class ReadPprofTest(CommandTest):
             "most locations name a function": profile(good, *[(4, message((1, 20 + i), (4, message((1, 9)))))
                                                               for i in range(9)]),
             "a second function has the id 10": profile(good, (5, message((1, 10)))),
-            "string 99 is used": profile(good, (14, 99)),
+            "string 99 is used": message((1, message((1, 99))), *TABLES),
             "has 1 values, but there are 2": profile(sample([100], [1])),
             "malformed protobuf": profile(good) + b"\x0f",
             "malformed list": profile((2, message((2, b"\x80")))),

@@ -148,7 +148,7 @@ static bool starts_path(fr_str before)
 {
     char last = fr_char_at(before, before.size - 1);
     if (last == '/')
-        return !fr_str_ends(before, ":/");
+        return fr_str_ends(before, "://") || !(fr_str_ends(before, ":/") || fr_str_ends(before, "//"));
     return !(fr_is_word_char(last) || (unsigned char)last > 127 || fr_is_one_of(last, ".-~\\])+$")) ||
            fr_str_ends(before, "%3A");
 }

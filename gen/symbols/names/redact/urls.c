@@ -3,6 +3,9 @@
 
 typedef enum { IN_LOCATION, IN_SYMBOL, IN_MESSAGE } setting;
 
+/* How far to look for the end of a password or a key, so that no text takes long. */
+enum { LONGEST_PART = 256 };
+
 static bool is_printing(char c)
 {
     return (unsigned char)c > ' ';
@@ -77,11 +80,12 @@ static size_t edit_authority(fr_edit *edit, size_t at, size_t end)
 {
     fr_str rest = fr_str_skip(fr_str_take(edit->text, end), at);
     fr_str authority = fr_str_take(rest, fr_span(rest, is_authority_char));
+    fr_split credentials = fr_str_split(fr_str_take(rest, LONGEST_PART), '@');
     fr_split port = fr_str_split_last(authority, ':');
     /* What follows a colon and is no port is a password with a slash in it. */
     if (port.after.size > 0 && !fr_has_char(authority, '@') && !fr_has_char(authority, ']') &&
-        !fr_str_all(port.after, fr_is_digit) && fr_has_char(rest, '@'))
-        authority.size = fr_str_split(rest, '@').before.size + 1;
+        !fr_str_all(port.after, fr_is_digit) && credentials.found)
+        authority.size = credentials.before.size + 1;
     fr_split user = fr_str_split_last(authority, '@');
     size_t size = user.found ? user.before.size + 1 : 0;
     size += fr_span(fr_str_skip(rest, size), is_host_char);
@@ -140,13 +144,12 @@ static bool is_key_char(char c)
 /* Bundlers and Node leave a query or a fragment on a plain path too: /src/a.js?token=t. */
 static bool starts_query(fr_str text, size_t at)
 {
-    enum { LONGEST_KEY = 256 };
     if (!fr_is_one_of(text.at[at], "?#"))
         return false;
-    size_t key = fr_span(fr_str_take(fr_str_skip(text, at + 1), LONGEST_KEY), is_key_char);
+    size_t key = fr_span(fr_str_take(fr_str_skip(text, at + 1), LONGEST_PART), is_key_char);
     bool has_value = key > 0 && fr_char_at(text, at + 1 + key) == '=';
     bool after_file = ends_in_extension(fr_str_take(text, at));
-    return text.at[at] == '#' ? has_value && after_file && fr_has_char(text, '/')
+    return text.at[at] == '#' ? has_value && after_file && fr_has_char(fr_str_take(text, LONGEST_PART), '/')
                               : has_value || (after_file && fr_is_word_char(fr_char_at(text, at + 1)));
 }
 
