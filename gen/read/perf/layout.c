@@ -58,7 +58,7 @@ fr_perf_line_kind fr_perf_classify(fr_perf_header *header, fr_perf_layout layout
         if (line.at[0] != '#' || fr_perf_task_of(header->task).comm.size <= 15)
             return FR_PERF_HEADER;
     }
-    if (in_chain && line.at[0] == ' ' && !layout.flat && fr_str_trim(fr_perf_without_extras(line)).size == 0)
+    if (in_chain && line.at[0] != '\t' && !layout.flat && fr_str_trim(fr_perf_without_extras(line)).size == 0)
         return FR_PERF_BLANK;
     if (fr_perf_is_listing(line))
         return FR_PERF_COMMENT;

@@ -4,7 +4,7 @@
  *              [EVENT:] [free text] [frame] [extras]
  *     frame  = HEXADDR [SYMBOL[+0xOFFSET]] [(DSO[+0xOFFSET])]
  *     source = two spaces, then FILE:LINE or DSO[HEXADDR], then perhaps " (inlined)" [extras]
- *     extras = [registers] [branches] [instruction] [physical address] [page sizes] [IPC]
+ *     extras = [registers] [branches] [instruction] [its assembly] [physical address] [page sizes] [IPC]
  *
  * After a call chain, the extras stand in the line that would otherwise be blank.
  */
@@ -50,5 +50,5 @@ bool fr_perf_source_line(fr_perf_frame *frame, fr_str line);
 
 /* The text before its extras. */
 fr_str fr_perf_without_extras(fr_str text);
-/* A line of source code or of instructions, from -F +srccode or +brstackinsn. */
+/* A line of source code, instructions, BPF output or namespaces: -F +srccode, +brstackinsn and the like. */
 bool fr_perf_is_listing(fr_str line);

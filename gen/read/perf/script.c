@@ -8,7 +8,7 @@
 #include "read/perf/parse.h"
 #include "read/perfdata/frame_pointers.h"
 
-enum { REMEMBERED_THREADS = 16, ENOUGH_TO_KNOW_ROOTS = 20 };
+enum { REMEMBERED_THREADS = 16, ENOUGH_TO_KNOW_ROOTS = 20, MANY_BACKWARD_STEPS = 20 };
 
 typedef struct {
     fr_perf_input input;
@@ -19,6 +19,7 @@ typedef struct {
     fr_path paths[REMEMBERED_THREADS]; /* by thread: consecutive samples of one share most of their stack */
     fr_u32s stack;
     uint64_t first_ns, last_ns, samples, lost;
+    uint64_t previous_ns, backward_steps;
 } perf_reader;
 
 static fr_status find_metric(perf_reader *perf, const fr_record *record)
@@ -78,6 +79,8 @@ static fr_status commit(fr_blocks *blocks, const fr_record *record, const uint32
         FR_TRY(check_last_sample(perf, path, nodes_before));
 
     if (record->time_ns != FR_NO_TIME) {
+        perf->backward_steps += record->time_ns < perf->previous_ns;
+        perf->previous_ns = record->time_ns;
         perf->first_ns = FR_MIN(perf->first_ns, record->time_ns);
         perf->last_ns = FR_MAX(perf->last_ns, record->time_ns);
     }
@@ -116,6 +119,18 @@ static fr_status read_preamble(fr_reader *reader, fr_str head)
     return FR_OK;
 }
 
+/* perf prints samples in order of time, and joining files takes only a few steps back. */
+static fr_status find_duration(const perf_reader *perf)
+{
+    fr_reader *reader = perf->input.blocks.reader;
+    if (perf->backward_steps > MANY_BACKWARD_STEPS && perf->backward_steps > perf->samples / 4)
+        return fr_reader_advise(reader, "the samples' times keep going back, so the timeline means nothing; "
+                                        "run `perf script` without --deltatime");
+    if (perf->last_ns > perf->first_ns)
+        reader->capture.duration_ns = perf->last_ns - perf->first_ns;
+    return FR_OK;
+}
+
 static fr_status read_samples(perf_reader *perf)
 {
     fr_reader *reader = perf->input.blocks.reader;
@@ -128,8 +143,7 @@ static fr_status read_samples(perf_reader *perf)
     FR_TRY(fr_blocks_read(&perf->input.blocks));
     if (!perf->input.layout.lacks_dsos)
         FR_TRY(fr_perf_advise_on_frame_pointers(reader, first_row));
-    if (perf->last_ns > perf->first_ns)
-        reader->capture.duration_ns = perf->last_ns - perf->first_ns;
+    FR_TRY(find_duration(perf));
     FR_TRY(fr_perf_warn_of_lost(reader, perf->lost, perf->samples));
     return fr_perf_finish_events(&perf->events);
 }

@@ -1,6 +1,8 @@
 """perf script text, from real recordings and written out."""
 
+import collections
 import gzip
+import random
 
 from support import DATA, CommandTest, function, parse_folded, totals
 
@@ -55,12 +57,44 @@ class RealCaptures(CommandTest):
         self.assertEqual(len({self.run_program("--jobs", jobs, stdin=text).stdout for jobs in "1238"}), 1)
 
 
+class Repeats(CommandTest):
+    """Runs of lines are compared with earlier ones, and must give what reading each line gives."""
+
+    def test_chains_that_share_pieces(self):
+        rng = random.Random(1)
+        names = ["walk", "walk_all", "walk_allx", "a->b", "visit_" + "x" * 90, "visit_" + "x" * 89 + "y"]
+        pieces = [[rng.choice(names) for _ in range(rng.randrange(1, 9))] for _ in range(12)]
+        text, stacks = [], collections.Counter()
+        for _ in range(2500):
+            chain = [name for _ in range(rng.randrange(1, 6)) for name in rng.choice(pieces)]
+            text.append("app     7     1.000000:          1 cycles: \n")
+            for name in chain:
+                text.append(f"\t{0x1000:16x} {name} (/x)\n")
+                text += rng.choices(["", "  a.c:3\n", "\t            no frame, but just as long\n"], [300, 3, 1])
+            text.append("\n")
+            stacks[";".join(["app", *reversed(chain)]).replace("->", ";")] += 1
+        text = "".join(text)
+        self.assertGreater(len(text), 1_200_000)
+        for jobs in "13":
+            self.assertEqual(self.stacks("--jobs", jobs, stdin=text), stacks)
+        first_junk = text[:text.index("no frame")].count("\n") + 1
+        self.assertIn(first_junk, [warning["line"] for warning in self.json(stdin=text)["warnings"][:2]])
+
+    def test_a_chain_longer_than_what_is_remembered(self):
+        for frames in (["f (/x)"] * 20_000, [f"f{i} (/x)" for i in range(20_000)]):
+            text = "app     7     1.000000: 1 cycles: \n" + "".join(f"\t{0x1000:16x} {frame}\n" for frame in frames) + "\n"
+            (stack, weight), = self.stacks(stdin=text * 2).items()
+            self.assertEqual((stack.split(";")[1:], weight), ([frame.split()[0] for frame in reversed(frames)], 2))
+
+
 class Fields(CommandTest):
     """What `perf script -F` adds around the usual fields changes nothing."""
 
     EXTRAS = [" ABI:2    AX:0x1    IP:0x401000 ", " ilen: 3 insn: 48 89 e5", f"{0x10a3c2f48:16x}", f"{0:16x} 4K 2M",
               " N/A", " \t IPC: 0.50 (1/2) ", " 0x401000(/bin/app)/0x401020(/bin/app)/P/-/-/0/ ",
-              " f(int, int)+0x1(/bin/app)/main+0x2(/bin/app)/M/-/-/3/COND/- "]
+              " f(int, int)+0x1(/bin/app)/main+0x2(/bin/app)/M/-/-/3/COND/- ",
+              " 0x401000 (/bin/app)/0x401020 (/bin/app)/M/X/A/0//-  0x401030 (/bin/app)/0x401040 (/bin/app)/PN/-/-/1//- ",
+              "\t\tmovq 8(%rbp), %rax", "\t\tcallq *8(%rax)"]
 
     def assert_clean(self, text, stacks):
         self.assertEqual(self.stacks(stdin=text), stacks)
@@ -74,8 +108,22 @@ class Fields(CommandTest):
                 self.assert_clean((flat + extra + "\n") * 2, {"app;work": 200})
                 self.assert_clean((flat + "\n  a.c:3" + extra + "\n") * 2, {"app;work": 200})
 
+    def test_named_branches_start_their_line(self):
+        for branch in ("f(int, int)+0x1 (/bin/app)/main+0x2 (/bin/app)/P/-/-/3/COND/- ", "face/main+0x2/P/-/-/3/COND/- "):
+            self.assert_clean((WORK[:-1] + branch + "\n") * 2, {"app;main;work": 200})
+
+    def test_times_between_samples_are_no_timeline(self):
+        report = self.json(stdin="".join(sample("a (/x)", time=0.001 + i % 2 * 1e-6) for i in range(200)))
+        self.assertIn("--deltatime", str(report["advice"]))
+        joined = "".join(sample("a (/x)", time=1 + i % 50) for i in range(200))
+        self.assertNotIn("--deltatime", str(self.json(stdin=joined)["advice"]))
+
     def test_lines_of_their_own(self):
-        for lines in ["|12       key = 7;\n", "app     7     1.000000: \tmetric:    0.50  insn per cycle\n",
+        for lines in ["app     7     1.000000: PERF_RECORD_NAMESPACES 7/7 - nr_namespaces: 7\n\t\t[0/net: 7/0xf0000000, 1/uts: 7/0xeffffffe, \n"
+                      "\t\t 4/user: 7/0xeffffffd]\n",
+                      f"{'BPF output:':>17} 0000: 68 69 00 00 00 00 00 00  hi......\n{'':17} 0008: 00 00 00 00              ....\n"
+                      f"{'BPF string:':>17} \"hi\"\n",
+                      "|12       key = 7;\n", "app     7     1.000000: \tmetric:    0.50  insn per cycle\n",
                       "\n\twork+12:\n\t0000000000401000\tinsn: 48 89 e5 \t# PRED\n\t... not reaching sample ...\n"]:
             with self.subTest(lines):
                 self.assert_clean((WORK + lines) * 2, {"app;main;work": 200})
