@@ -7,11 +7,5 @@
 typedef enum { FR_AS_ZLIB, FR_AS_GZIP } fr_wrapping;
 
 fr_status fr_deflate_as(fr_buffer *out, fr_str bytes, fr_wrapping wrapping);
-
-static inline fr_status fr_deflate(fr_buffer *out, fr_str bytes)
-{
-    return fr_deflate_as(out, bytes, FR_AS_ZLIB);
-}
-
 /* FR_BAD_INPUT unless the zlib stream is sound and holds exactly `size` bytes. */
 fr_status fr_inflate(char *out, size_t size, fr_str stream);

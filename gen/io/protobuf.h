@@ -63,6 +63,5 @@ static inline void fr_put_number(fr_buffer *out, uint32_t field, uint64_t value)
 static inline void fr_put_bytes(fr_buffer *out, uint32_t field, fr_str bytes)
 {
     fr_buffer_varint(out, field << 3 | FR_WIRE_BYTES);
-    fr_buffer_varint(out, bytes.size);
-    fr_buffer_add(out, bytes);
+    fr_buffer_sized(out, bytes);
 }

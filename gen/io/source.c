@@ -97,11 +97,9 @@ fr_status fr_source_new_fd(fr_source **out, int fd, const char *name, fr_error *
 {
     struct stat about = {0};
     bool regular = fstat(fd, &about) == 0 && S_ISREG(about.st_mode);
-#ifdef F_SETPIPE_SZ
     /* With the default of 64 KiB, both ends of a pipe spend their time waking each other. */
     if (S_ISFIFO(about.st_mode))
         fcntl(fd, F_SETPIPE_SZ, PIPE_BYTES);
-#endif
     raw_stage raw = {.stage.fill = fill_from_fd, .fd = fd, .total = regular ? (uint64_t)about.st_size : 0};
     return source_new(out, raw, name, error);
 }

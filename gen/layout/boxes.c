@@ -42,24 +42,19 @@ typedef struct {
     /* For a flame chart: the nodes at depth d are by_depth[depth_starts[d]] and on, in preorder. */
     uint32_t *by_depth, *depth_starts;
     fr_arena arena;
-} grower;
+} layout_work;
 
 /* The first position in a sorted range whose value is at least `value`. */
 static uint32_t first_from(const uint32_t *values, uint32_t first, uint32_t end, uint32_t value)
 {
     if (first == end || values[end - 1] < value)
         return end;
-    while (first < end) {
-        uint32_t middle = first + (end - first) / 2;
-        if (values[middle] < value)
-            first = middle + 1;
-        else
-            end = middle;
-    }
-    return first;
+    size_t skipped = 0;
+    FR_BISECT(skipped, end - first, values[first + skipped] < value);
+    return first + (uint32_t)skipped;
 }
 
-static fr_status index_depths(grower *graph)
+static fr_status index_depths(layout_work *graph)
 {
     const fr_profile *profile = graph->stacks->profile;
     uint32_t *depths = NULL;
@@ -78,13 +73,13 @@ static fr_status index_depths(grower *graph)
 }
 
 /* The root, as `node`, stands for the end of the stacks. */
-static fr_status arrive(grower *graph, uint32_t node, uint32_t first, uint32_t end)
+static fr_status arrive(layout_work *graph, uint32_t node, uint32_t first, uint32_t end)
 {
     uint32_t function = node ? fr_stacks_function(graph->stacks, node) : FR_NONE;
     return FR_PUSH(graph->stepped, (piece){function, node, first, end});
 }
 
-static fr_status step_to_callees(grower *graph, piece from)
+static fr_status step_to_callees(layout_work *graph, piece from)
 {
     const uint32_t *subtree_end = graph->stacks->profile->subtree_end;
     const uint32_t *leaves = graph->stacks->leaves;
@@ -99,7 +94,7 @@ static fr_status step_to_callees(grower *graph, piece from)
 }
 
 /* In time order the stacks of one callee are scattered, so each run of them is looked up. */
-static fr_status step_to_callees_in_time(grower *graph, piece from, uint32_t depth)
+static fr_status step_to_callees_in_time(layout_work *graph, piece from, uint32_t depth)
 {
     const uint32_t *subtree_end = graph->stacks->profile->subtree_end;
     const uint32_t *leaves = graph->stacks->leaves;
@@ -118,7 +113,7 @@ static fr_status step_to_callees_in_time(grower *graph, piece from, uint32_t dep
 }
 
 /* `row` is the one that is stepped into. */
-static fr_status step(grower *graph, piece from, uint32_t row)
+static fr_status step(layout_work *graph, piece from, uint32_t row)
 {
     if (!graph->view->reverse)
         return graph->stacks->by_time ? step_to_callees_in_time(graph, from, row)
@@ -130,12 +125,12 @@ static fr_status step(grower *graph, piece from, uint32_t row)
     return FR_OK;
 }
 
-static piece piece_at(const grower *graph, size_t position)
+static piece piece_at(const layout_work *graph, size_t position)
 {
     return graph->stepped.at[graph->piece_order.at[position].id];
 }
 
-static fr_status sort_pieces(grower *graph)
+static fr_status sort_pieces(layout_work *graph)
 {
     FR_TRY(FR_RESERVE(graph->piece_order, graph->stepped.count));
     for (uint32_t i = 0; i < graph->stepped.count; i++)
@@ -143,7 +138,7 @@ static fr_status sort_pieces(grower *graph)
     return graph->stacks->by_time ? FR_OK : fr_sort_keyed(graph->piece_order.at, graph->stepped.count);
 }
 
-static fr_status join_pieces(grower *graph)
+static fr_status join_pieces(layout_work *graph)
 {
     graph->groups.count = 0;
     for (uint32_t i = 0; i < graph->stepped.count; i++) {
@@ -157,7 +152,7 @@ static fr_status join_pieces(grower *graph)
     return FR_OK;
 }
 
-static fr_status sort_groups(grower *graph)
+static fr_status sort_groups(layout_work *graph)
 {
     FR_TRY(FR_RESERVE(graph->group_order, graph->groups.count));
     for (uint32_t i = 0; i < graph->groups.count; i++) {
@@ -170,7 +165,7 @@ static fr_status sort_groups(grower *graph)
                                               : FR_OK;
 }
 
-static fr_status place(grower *graph, fr_box box, const group *from)
+static fr_status place(layout_work *graph, fr_box box, const group *from)
 {
     fr_layout *layout = graph->layout;
     if (fr_weight_width(box.weight) < layout->min_width) {
@@ -188,7 +183,7 @@ static fr_status place(grower *graph, fr_box box, const group *from)
     return FR_OK;
 }
 
-static fr_status grow_box(grower *graph, uint32_t parent, const piece *pieces, size_t count)
+static fr_status grow_box(layout_work *graph, uint32_t parent, const piece *pieces, size_t count)
 {
     fr_box child = graph->layout->boxes.at[parent];
     child.parent = parent;
@@ -210,13 +205,13 @@ static fr_status grow_box(grower *graph, uint32_t parent, const piece *pieces, s
     return FR_OK;
 }
 
-static bool has_too_many(const grower *graph)
+static bool has_too_many(const layout_work *graph)
 {
     return graph->limits.max_boxes > 0 && graph->layout->boxes.count > graph->limits.max_boxes;
 }
 
 /* Stops early when there are too many boxes. */
-static fr_status grow_rows(grower *graph)
+static fr_status grow_rows(layout_work *graph)
 {
     fr_layout *layout = graph->layout;
     const fr_stacks *stacks = graph->stacks;
@@ -241,7 +236,7 @@ static fr_status grow_rows(grower *graph)
     return FR_OK;
 }
 
-static fr_status grow(grower *graph)
+static fr_status grow(layout_work *graph)
 {
     fr_layout *layout = graph->layout;
     if (graph->stacks->by_time && !graph->view->reverse)
@@ -265,7 +260,7 @@ fr_status fr_layout_build(fr_layout *out, const fr_stacks *stacks, const fr_view
                           fr_layout_limits limits)
 {
     *out = (fr_layout){.min_width = FR_MAX(limits.min_width, 1)};
-    grower graph = {.layout = out, .stacks = stacks, .view = view, .limits = limits};
+    layout_work graph = {.layout = out, .stacks = stacks, .view = view, .limits = limits};
     fr_status status = grow(&graph);
     void *scratch[] = {graph.row.pieces.at,    graph.row.ends.at, graph.next_row.pieces.at,
                        graph.next_row.ends.at, graph.stepped.at,  graph.piece_order.at,

@@ -4,6 +4,7 @@
 
 #include "base/number.h"
 #include "base/tables/hash.h"
+#include "base/text/text.h"
 
 #include <math.h>
 
@@ -98,11 +99,11 @@ static bool is_script(const fr_function *function)
 
 static bool is_java(const fr_function *function)
 {
-    static const char *const roots[] = {"java", "jdk", "net", "org", "com", "io", "sun"};
+    static const char *const roots[] = {"java", "javax", "jdk", "net", "org", "com", "io", "sun"};
     fr_str name = function->name;
     fr_str_cut_prefix(&name, "L");
     fr_split parts = fr_str_split(fr_str_split(name, '/').before, '.');
-    bool in_package = parts.before.size < name.size && fr_str_starts_any(name, roots, FR_LENGTH(roots));
+    bool in_package = parts.before.size < name.size && FR_MATCHES(parts.before, roots);
     return is_script(function) || in_package || fr_str_has(name, ":::");
 }
 

@@ -4,12 +4,6 @@
 #include "pack/sections.h"
 #include "pack/table.h"
 
-static void pack_sized(fr_buffer *out, fr_str bytes)
-{
-    fr_buffer_varint(out, bytes.size);
-    fr_buffer_add(out, bytes);
-}
-
 bool fr_take_sized(fr_str *out, fr_str *rest)
 {
     uint64_t size = 0;
@@ -31,8 +25,8 @@ static void pack_points(fr_buffer *out, const fr_history *history)
     FR_PACK_COLUMN(out, history->points.count, points[i].label_count);
     for (size_t point = 0; point < history->points.count; point++) {
         for (size_t i = 0; i < points[point].label_count; i++) {
-            pack_sized(out, points[point].labels[i].key);
-            pack_sized(out, points[point].labels[i].value);
+            fr_buffer_sized(out, points[point].labels[i].key);
+            fr_buffer_sized(out, points[point].labels[i].value);
         }
     }
 }
@@ -50,8 +44,8 @@ fr_status fr_pack_history(fr_buffer *out, const fr_history *history)
         else
             status = fr_pack_section(&part, history->profile, (fr_section)section);
         status = status ?: part.status;
-        pack_sized(out, fr_str_of(section < FR_SECTION_COUNT ? fr_section_names[section] : "points"));
-        pack_sized(out, fr_buffer_str(&part));
+        fr_buffer_sized(out, fr_str_of(section < FR_SECTION_COUNT ? fr_section_names[section] : "points"));
+        fr_buffer_sized(out, fr_buffer_str(&part));
     }
     fr_buffer_free(&part);
     return status ?: out->status;

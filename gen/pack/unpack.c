@@ -1,6 +1,7 @@
 #include "pack/sections.h"
 
 #include "base/limits.h"
+#include "base/text/text.h"
 #include "pack/table.h"
 #include "profile/builder.h"
 #include "profile/path.h"
@@ -274,7 +275,7 @@ static fr_status unpack_labels(unpacker *u, fr_str bytes)
     while (fr_table_next(&table)) {
         fr_str key = text_field(u, &table);
         fr_str value = text_field(u, &table);
-        if (!is_base && (u->where->base_run != FR_NONE || !fr_str_is_any(key, of_base, FR_LENGTH(of_base))))
+        if (!is_base && (u->where->base_run != FR_NONE || !FR_MATCHES(key, of_base)))
             FR_TRY(fr_profile_merge_label(u->profile, key, value));
         for (size_t i = 0; is_base && i < FR_LENGTH(of_base); i++) {
             if (fr_str_is(key, of_base[i] + strlen("base ")))

@@ -243,7 +243,6 @@ uint64_t fr_run_duration_ns(const fr_profile *profile, uint32_t run);
 
 /* The option's name, without dashes. */
 const char *fr_setting_option(fr_setting_name name);
-bool fr_profile_has_setting(const fr_profile *profile, fr_setting_name name);
 bool fr_profile_is_filtered(const fr_profile *profile);
 /* Whether --focus or --ignore chose its stacks. */
 bool fr_profile_lacks_stacks(const fr_profile *profile);

@@ -2,6 +2,7 @@
 #include "profile/builder.h"
 
 #include "base/buffer.h"
+#include "base/sort.h"
 
 const char *fr_setting_option(fr_setting_name name)
 {
@@ -50,11 +51,6 @@ static bool has_setting_among(const fr_profile *profile, fr_setting_name first, 
     return false;
 }
 
-bool fr_profile_has_setting(const fr_profile *profile, fr_setting_name name)
-{
-    return has_setting_among(profile, name, name);
-}
-
 bool fr_profile_is_filtered(const fr_profile *profile)
 {
     return has_setting_among(profile, FR_SET_PROCESS, FR_FILTER_SETTINGS - 1);
@@ -70,13 +66,8 @@ fr_settings fr_run_settings(const fr_profile *profile, uint32_t run, fr_setting_
 {
     const fr_setting *all = profile->settings.at;
     size_t start = 0;
-    for (size_t above = profile->settings.count; start < above;) {
-        size_t middle = start + (above - start) / 2;
-        if (all[middle].run < run || (all[middle].run == run && all[middle].name < first))
-            start = middle + 1;
-        else
-            above = middle;
-    }
+    FR_BISECT(start, profile->settings.count,
+              all[start].run < run || (all[start].run == run && all[start].name < first));
     size_t count = 0;
     while (start + count < profile->settings.count && all[start + count].run == run &&
            all[start + count].name < end)

@@ -75,8 +75,8 @@ static fr_status advise_on_figures(fr_profile *profile)
     /* Where some samples have a chain, the reader can tell why the others lack one. */
     if (!filtered && sums.chainless == sums.total)
         FR_TRY(advise(profile, "", fr_figure_percent(sums.chainless / sums.total),
-                      " of the samples have no call chain; record with `perf record -g` and build with "
-                      "-fno-omit-frame-pointer, or record with `--call-graph dwarf`"));
+                      " of the samples have no call chain; have the profiler record it, as `perf record -g` "
+                      "does, and build with -fno-omit-frame-pointer or record with `--call-graph dwarf`"));
     if (sums.jit_gaps > MANY_JIT_GAPS * sums.total)
         FR_TRY(advise(
             profile, "", fr_figure_percent(sums.jit_gaps / sums.total),

@@ -104,13 +104,6 @@ fr_status fr_find_periods(double *periods, fr_arena *scratch, const fr_profile *
     return FR_OK;
 }
 
-bool fr_holds_periods(const fr_profile *profile, uint32_t metric, double period)
-{
-    const fr_metric *facts = &profile->metrics.at[metric];
-    return facts->count == 0 && fr_str_is(fr_profile_string(profile, facts->unit), "samples") &&
-           fr_metric_amount(facts, period) > 1;
-}
-
 fr_status fr_derive_periods(fr_profile *profile, fr_arena *scratch)
 {
     double *periods = NULL;
@@ -123,7 +116,8 @@ fr_status fr_derive_periods(fr_profile *profile, fr_arena *scratch)
         FR_TRY(fr_find_periods(periods, scratch, profile, i));
         for (size_t run = 0; run < profile->runs.count; run++)
             metric->period = fmax(metric->period, periods[run]);
-        metric->holds_periods = fr_holds_periods(profile, i, metric->period);
+        metric->holds_periods = fr_str_is(fr_profile_string(profile, metric->unit), "samples") &&
+                                fr_metric_amount(metric, metric->period) > 1;
     }
     return FR_OK;
 }

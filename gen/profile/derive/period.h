@@ -5,5 +5,3 @@
 
 /* Gives each run the value of one of its samples in a sampled metric, or 0 if it has none. */
 fr_status fr_find_periods(double *periods, fr_arena *scratch, const fr_profile *profile, uint32_t metric);
-/* Whether a metric with this period holds no counts, though its unit says so. */
-bool fr_holds_periods(const fr_profile *profile, uint32_t metric, double period);

@@ -1,5 +1,6 @@
 #include "profile/history/history.h"
 
+#include "base/text/text.h"
 #include "profile/build.h"
 
 void fr_history_clear(fr_history *history)
@@ -42,7 +43,7 @@ uint32_t fr_profile_same_metric(const fr_profile *profile, const fr_profile *oth
     return FR_NONE;
 }
 
-static uint64_t stir(uint64_t value)
+static uint64_t mix(uint64_t value)
 {
     return fr_hash_fold(value ^ 0xD1B7429EC3586FA3, 0x9E3779B97F4A7C15);
 }
@@ -54,7 +55,7 @@ fr_status fr_digest_runs(uint64_t **out, fr_arena *arena, const fr_profile *prof
     FR_TRY(FR_ARENA_NEW(arena, *out, profile->runs.count));
     FR_TRY(FR_ARENA_NEW(arena, names, profile->functions.count));
     for (size_t i = 0; i < profile->functions.count; i++)
-        names[i] = stir(fr_hash_stable(profile->functions.at[i].name));
+        names[i] = mix(fr_hash_stable(profile->functions.at[i].name));
     for (size_t i = 0; i < profile->rows.count; i++) {
         const fr_row *row = &profile->rows.at[i];
         uint64_t name = row->node ? names[fr_node_function(profile, row->node)] : 1;
@@ -63,7 +64,7 @@ fr_status fr_digest_runs(uint64_t **out, fr_arena *arena, const fr_profile *prof
     for (size_t i = 0; i < profile->captures.count; i++) {
         const fr_capture *capture = &profile->captures.at[i];
         fr_str file = fr_str_basename(fr_profile_string(profile, capture->file));
-        (*out)[capture->run] += stir(fr_hash_stable(file) + capture->duration_ns);
+        (*out)[capture->run] += mix(fr_hash_stable(file) + capture->duration_ns);
     }
     return FR_OK;
 }
@@ -97,8 +98,7 @@ static fr_status take_labels(fr_point *point, fr_arena *arena, const fr_profile 
     for (size_t i = 0; i < profile->labels.count; i++) {
         fr_point_label label = {fr_profile_string(profile, profile->labels.at[i].key),
                                 fr_profile_string(profile, profile->labels.at[i].value)};
-        if (label.value.size && !fr_str_is_any(label.key, of_page, FR_LENGTH(of_page)) &&
-            !fr_str_starts(label.key, "base "))
+        if (label.value.size && !FR_MATCHES(label.key, of_page) && !fr_str_starts(label.key, "base "))
             point->labels[point->label_count++] = label;
     }
     return FR_OK;

@@ -141,7 +141,7 @@ static fr_str recorded_command(fr_str rest)
         size_t letter = 1;
         while (letter < option.size && !strchr("-cCDeFGjkmoprtu", option.at[letter]))
             letter++;
-        if (letter + 1 == option.size || fr_str_is_any(option, with_value, FR_LENGTH(with_value)))
+        if (letter + 1 == option.size || FR_MATCHES(option, with_value))
             fr_str_next_word(&rest);
     }
     return rest;

@@ -120,15 +120,9 @@ fr_status fr_perf_map_load(fr_perf_map **out, const fr_texts *paths, fr_error *e
 
 static fr_str find_in_file(const map_file *file, uint64_t address)
 {
-    size_t low = 0;
-    for (size_t high = file->pieces.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (file->pieces.at[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low > 0 ? file->pieces.at[low - 1].name : (fr_str){0};
+    size_t after = 0;
+    FR_BISECT(after, file->pieces.count, file->pieces.at[after].start <= address);
+    return after > 0 ? file->pieces.at[after - 1].name : (fr_str){0};
 }
 
 static fr_str find_among(const fr_perf_map *map, const fr_str *file_name, uint64_t address, bool *any)

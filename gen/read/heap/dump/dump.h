@@ -6,8 +6,8 @@
  *     MAPPED_LIBRARIES:
  *     the lines of /proc/PID/maps
  *
- * The map comes last, so stacks are kept until the end. heap_dump.c reads, heap_dump_names.c gives addresses
- * their frames, and heap_dump_profile.c adds the stacks to the profile. */
+ * The map comes last, so stacks are kept until the end. dump.c reads, names.c gives addresses
+ * their frames, and profile.c adds the stacks to the profile. */
 #pragma once
 
 #include "read/heap/common.h"

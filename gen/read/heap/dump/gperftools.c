@@ -1,6 +1,6 @@
 /* The heap profile of gperftools, which Go's text profiles and jemalloc 3 share. After the header
  * "heap profile: COUNTS @ KIND", each stack is a line "COUNTS @ 0xADDRESS ...". Go follows it with its
- * frames, as "#  0xADDRESS  FUNCTION+0xOFFSET  FILE:LINE" with tabs. heap_dump.h describes the rest. */
+ * frames, as "#  0xADDRESS  FUNCTION+0xOFFSET  FILE:LINE" with tabs. dump.h describes the rest. */
 #include "base/text/units.h"
 #include "read/formats.h"
 #include "read/heap/dump/dump.h"

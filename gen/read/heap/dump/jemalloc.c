@@ -1,6 +1,6 @@
 /* jemalloc's heap profile. After "heap_v2/RATE", each stack is a line "@ 0xADDRESS ...", then its counts over
  * all threads, "t*: COUNTS", then the same for each thread. The counts above the first stack are not the
- * stacks' sum. heap_dump.h describes the rest. */
+ * stacks' sum. dump.h describes the rest. */
 #include "read/formats.h"
 #include "read/heap/dump/dump.h"
 
