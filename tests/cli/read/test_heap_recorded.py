@@ -152,3 +152,11 @@ class Symbols(CommandTest):
     def test_mistyped_paths(self):
         self.assertIn("absent", self.refused("--binary", "absent", "-"))
         self.assertIn("directory", self.refused("--sysroot", self.write("file", ""), "-"))
+
+
+class ShortMaps(CommandTest):
+    def test_pprofs_short_form_of_the_map_places_addresses(self):
+        dump = ("heap profile: 1: 64 [1: 64] @ growthz\n1: 64 [1: 64] @ 0x7011 0x1021\n--- Memory map: ---\n\tsource=/none\n"
+                "  1000-2000: $source/app\n  7000-8000: /none/libx.so @300\n")
+        self.assertEqual(self.stacks(stdin=dump), {"app+0x20;libx.so+0x310": 64})
+        self.assertEqual(self.json(stdin=dump)["warnings"], [])

@@ -112,17 +112,27 @@ static fr_status read_header(fr_heap_dump *dump, fr_str *line, const fr_dump_dia
     return FR_OK;
 }
 
-/* line = START "-" END PERMISSIONS OFFSET DEVICE INODE [PATH] */
+/* line = START "-" END PERMISSIONS OFFSET DEVICE INODE [PATH]
+ *      | START "-" END ":" PATH ["@" OFFSET]        pprof's short form, which lists only code */
 static bool parse_mapping(fr_dump_module *out, fr_str *permissions, fr_str line)
 {
     fr_split range = fr_str_split(fr_str_next_word(&line), '-');
-    *permissions = fr_str_next_word(&line);
-    if (!fr_parse_hex(&out->mapping.start, range.before) || !fr_parse_hex(&out->mapping.end, range.after) ||
-        !fr_parse_hex(&out->mapping.offset, fr_str_next_word(&line)) || permissions->size < 3)
+    bool is_short = fr_str_cut_suffix(&range.after, ":");
+    if (!fr_parse_hex(&out->mapping.start, range.before) || !fr_parse_hex(&out->mapping.end, range.after))
         return false;
-    fr_str_next_word(&line);
-    fr_str_next_word(&line);
-    out->path = fr_str_trim(line);
+    if (is_short) {
+        *permissions = FR_STR("r-x");
+        out->path = fr_str_next_word(&line);
+        fr_str offset = fr_str_split(line, '@').after;
+        fr_parse_hex(&out->mapping.offset, fr_str_next_word(&offset));
+    } else {
+        *permissions = fr_str_next_word(&line);
+        if (!fr_parse_hex(&out->mapping.offset, fr_str_next_word(&line)) || permissions->size < 3)
+            return false;
+        fr_str_next_word(&line);
+        fr_str_next_word(&line);
+        out->path = fr_str_trim(line);
+    }
     fr_str_cut_suffix(&out->path, " (deleted)");
     return out->mapping.start < out->mapping.end;
 }
@@ -169,6 +179,12 @@ static bool is_cut(const fr_reader *reader, fr_str line)
     return !reader->line_is_whole && !fr_str_ends(line, "]") && !fr_str_starts(line, "# ");
 }
 
+/* As "build=PATH". */
+static bool is_attribute(fr_str line)
+{
+    return fr_str_has(fr_str_next_word(&line), "=");
+}
+
 static fr_status read_body(fr_heap_dump *dump, const fr_dump_dialect *dialect, void *state)
 {
     fr_reader *reader = dump->reader;
@@ -178,14 +194,14 @@ static fr_status read_body(fr_heap_dump *dump, const fr_dump_dialect *dialect, v
         line = fr_str_trim(line);
         if (starts_dump(line))
             return FR_READER_FAIL(reader, FR_SECOND_DUMP);
-        if (fr_str_is(line, "MAPPED_LIBRARIES:"))
+        if (fr_str_is(line, "MAPPED_LIBRARIES:") || fr_str_is(line, "--- Memory map: ---"))
             in_map = true;
         else if (line.size > 0 && is_cut(reader, line))
             FR_TRY(fr_reader_cut_short(
                 reader, in_map ? "the dump ends inside its memory map, so names may be missing" : NO_MAP));
         else if (line.size > 0 && !in_map)
             FR_TRY(dialect->read_line(dump, state, line));
-        else if (line.size > 0 && line.at[0] != '#' && !fr_str_starts(line, "build="))
+        else if (line.size > 0 && line.at[0] != '#' && !is_attribute(line))
             FR_TRY(read_mapping(dump, line));
     }
     FR_TRY(reader->status);
