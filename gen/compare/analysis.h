@@ -57,6 +57,11 @@ typedef struct {
     bool paired;
 } fr_sides;
 
+static inline bool fr_is_repeated(const fr_sides *sides)
+{
+    return sides->counts[FR_SIDE_BASE] > 1 && sides->counts[FR_SIDE_HEAD] > 1;
+}
+
 /* What all metrics share. */
 typedef struct {
     const fr_profile *profile;
@@ -121,11 +126,11 @@ typedef struct {
     /* From fr_tally_costs, over what no finding has claimed. */
     fr_tally *functions, *calls;
     uint64_t (*before)[2]; /* for each node and side: the cost of all earlier nodes */
+    fr_pair loading;       /* what loading code costs */
     uint8_t *claims;       /* for each node: 0, or 1 + the index of its finding */
 
     /* From fr_find_scale. */
     double bias;     /* how unsure it is, as a part of any cost */
-    double spread;   /* how far functions lie from it beyond counting noise, as a part of their cost */
     bool lone;       /* one function decided the scale */
     double *factors; /* the diff's */
 
@@ -235,8 +240,9 @@ fr_status fr_read_stacks(fr_contents *out, const fr_analysis *analysis, const fr
 /* Adds their cost at each point of the history to `past`. */
 fr_status fr_add_past(double *past, const fr_analysis *analysis, const fr_stacks *stacks);
 
-/* noise/clumps.c: raises the periods if samples came many at a time. */
-fr_status fr_weigh_clumps(fr_analysis *analysis);
+/* noise/clumps.c: raises the periods if samples came many at a time. Most functions cost `ratio` times as
+ * much in head. */
+fr_status fr_weigh_clumps(bool *clumped, fr_analysis *analysis, double ratio);
 
 /* noise/priors.c */
 fr_status fr_find_floors(fr_analysis *analysis);
@@ -249,11 +255,12 @@ typedef struct {
     double interval; /* half of the 95% interval */
     double chance;   /* that noise and moves alone made the change */
     bool counted;    /* counting and moves do not explain it */
+    bool loading;    /* most of the change is in loading code */
     bool odd_base;   /* head agrees with the history, and base does not */
 } fr_test;
 
 fr_status fr_test_stacks(fr_test *out, fr_analysis *analysis, const fr_stacks *stacks);
-/* By how much they would have to grow to be found. */
+/* By how much they would have to grow to be found; NAN if much of their work is loading code. */
 fr_status fr_least_growth(double *out, const fr_analysis *analysis, const fr_stacks *stacks);
 
 /* noise/slices.c: adds to each of the profile's runs the variance that the stacks' bursts show. */

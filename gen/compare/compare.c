@@ -44,7 +44,6 @@ static fr_status compare_metric(fr_analysis *analysis, const bool *has_metric)
 {
     FR_TRY(scale_runs(analysis, has_metric));
     FR_TRY(fr_tally_costs(analysis));
-    FR_TRY(fr_weigh_clumps(analysis));
     fr_set_limits(analysis);
     fr_check_symbols(analysis);
     FR_TRY(fr_join_renames(analysis));

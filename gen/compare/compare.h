@@ -123,6 +123,7 @@ typedef struct {
     bool empty_side;       /* a side has no rows at all */
     fr_finding near_miss;  /* the largest change that noise may explain, unless its `change` is 0 */
     fr_finding odd_base;   /* a change that is none, as head agrees with the history and base does not */
+    fr_finding loading;    /* a change in loading code that a cold disk may explain */
     double other_speed;
     double net_low, net_high;                 /* the 95% interval of net_delta, as parts of the base total */
     uint32_t pairs;                           /* of runs that were compared as pairs */

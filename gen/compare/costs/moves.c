@@ -190,8 +190,7 @@ static bool may_inline(const fr_analysis *analysis, const change *callee, const 
 {
     bool by_jit = is_jit_choice(analysis, callee->function, caller->function);
     fr_pair cost = analysis->calls[callee->call].self;
-    bool repeated = analysis->sides.counts[0] > 1 && analysis->sides.counts[1] > 1;
-    if ((!by_jit || repeated) && fr_smaller(cost) > INLINED * fr_larger(cost))
+    if ((!by_jit || fr_is_repeated(&analysis->sides)) && fr_smaller(cost) > INLINED * fr_larger(cost))
         return false;
     for (size_t up = 0; up < CALLERS_UP; up++) {
         if (callee->callers[up] == caller->function)
@@ -241,6 +240,20 @@ static fr_status list_matches(mover *self)
     return fr_sort_keyed(self->matches.at, self->matches.count);
 }
 
+/* A JIT compiles a changed function anew, and may then take in more of its callees. So a callee has got
+ * cheaper only beyond what its caller got dearer, even if that is within the caller's noise. */
+static void find_absorbed_gains(fr_analysis *analysis)
+{
+    const fr_graph *graph = analysis->graph;
+    for (uint32_t call = 1; call < graph->call_count; call++) {
+        double fall = analysis->moved_self[call] - fr_delta(analysis->calls[call].self);
+        double rise = fr_delta(analysis->functions[graph->caller[call]].self);
+        if (fall > 0 && rise > 0 && analysis->calls[call].self.base > 0 &&
+            is_jit_choice(analysis, graph->callee[call], graph->caller[call]))
+            analysis->moved_self[call] -= fmin(fall, rise);
+    }
+}
+
 static void find_all_new_callers(fr_analysis *analysis, bool jit)
 {
     const uint32_t *start = analysis->graph->calls_to.start;
@@ -270,6 +283,7 @@ static fr_status find_moves(mover *self)
         }
     }
     find_all_new_callers(analysis, true);
+    find_absorbed_gains(analysis);
     return FR_OK;
 }
 

@@ -1,6 +1,7 @@
 /* A stack's cost belongs to the innermost function of the program's own. An interpreter, an allocator or a
  * signal handler ends every stack, and would otherwise be the only part. Not all of those are known by name,
- * so a function that holds much of the cost hands it on to its callers too. */
+ * so a function that holds much of the cost hands it on to its callers too. Loading code has a speed of its
+ * own, and is in no part. */
 #include "compare/costs/ratio.h"
 
 enum { MOST_HANDOVERS = 6, PART_SAMPLES = 20, MOST_PARTS = 500 };
@@ -32,8 +33,9 @@ static bool assign_owners(splitter *self, double whole)
     memset(self->costs, 0, graph->function_count * sizeof *self->costs);
     for (size_t i = 0; i < analysis->first_entry[graph->end[0]]; i++) {
         const fr_entry *entry = &analysis->entries.at[i];
-        self->costs[part_at(self, entry->node)] +=
-            (double)entry->value * analysis->factor[analysis->runs[entry->run].side];
+        if (graph->work[entry->node] != FR_WORK_LOADING)
+            self->costs[part_at(self, entry->node)] +=
+                (double)entry->value * analysis->factor[analysis->runs[entry->run].side];
     }
     bool gave_up = false;
     for (uint32_t function = 0; function < graph->root; function++) {
@@ -68,7 +70,9 @@ fr_status fr_split_costs(fr_parts *out, fr_analysis *analysis)
     FR_TRY(FR_ARENA_NEW(&analysis->arena, out->costs, out->count * analysis->run_count));
     for (size_t i = 0; i < analysis->entries.count; i++) {
         const fr_entry *entry = &analysis->entries.at[i];
-        out->costs[entry->run * out->count + part_of[part_at(&self, entry->node)]] += (double)entry->value;
+        if (graph->work[entry->node] != FR_WORK_LOADING)
+            out->costs[entry->run * out->count + part_of[part_at(&self, entry->node)]] +=
+                (double)entry->value;
     }
     return FR_OK;
 }

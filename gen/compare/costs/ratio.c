@@ -2,16 +2,11 @@
 
 #include "base/sort.h"
 
-enum {
-    FULL_VOTE = 400,      /* samples, beyond which a part's vote grows no more */
-    VOTES_FOR_SPREAD = 10 /* fewer say nothing about how far parts stray */
-};
+enum { FULL_VOTE = 400 }; /* samples, beyond which a part's vote grows no more */
 /* A vote is near a ratio within so many deviations of counting and of this stray. */
 static const double NEAR = 2.5;
 static const double USUAL_STRAY = 0.05;
-static const double LARGEST_SPREAD = 0.15;     /* any more is a change in many parts */
-static const double MEDIAN_DEVIATION = 0.6745; /* of a normal distribution */
-/* The part of the votes that makes a second ratio believable. */
+/* The part of the votes that makes a second ratio believable, beside half a vote for chance. */
 static const double MINORITY = 0.1;
 
 typedef struct {
@@ -71,23 +66,6 @@ static double refine(double *deviation, const votes *all, double centre)
     return weight > 0 ? sum / weight : centre;
 }
 
-/* The smallest relative spread that, with counting noise, brings half of the votes as near as is usual. */
-static double find_spread(const votes *all, double centre)
-{
-    double low = 0;
-    double high = all->count >= VOTES_FOR_SPREAD ? LARGEST_SPREAD : 0;
-    for (int step = 0; step < 10; step++) {
-        double spread = (low + high) / 2;
-        double balance = 0;
-        for (const vote *one = all->at; one < all->at + all->count; one++) {
-            double usual = MEDIAN_DEVIATION * sqrt(one->variance + spread * spread);
-            balance += fabs(one->log_ratio - centre) <= usual ? one->weight : -one->weight;
-        }
-        *(balance >= 0 ? &high : &low) = spread;
-    }
-    return low;
-}
-
 /* Parts that are far from the common ratio only because it is far from 1 may be the ones that stayed. */
 static double find_other(const votes *all, double centre)
 {
@@ -99,7 +77,7 @@ static double find_other(const votes *all, double centre)
             count++;
         }
     }
-    return count > 0 && count >= MINORITY * (double)all->count ? exp(sum / count) : 0;
+    return count - 0.5 >= MINORITY * (double)all->count ? exp(sum / count) : 0;
 }
 
 static fr_status count_votes(fr_ratio *out, votes *all, fr_part_costs from, fr_part_costs to, size_t count)
@@ -123,7 +101,6 @@ static fr_status count_votes(fr_ratio *out, votes *all, fr_part_costs from, fr_p
         FR_TRY(find_median(&centre, all));
     centre = refine(&out->deviation, all, refine(&out->deviation, all, centre));
     out->ratio = exp(centre);
-    out->spread = find_spread(all, centre);
     out->other = find_other(all, centre);
     return FR_OK;
 }

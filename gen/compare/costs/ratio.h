@@ -19,7 +19,6 @@ typedef struct {
 typedef struct {
     double ratio;
     double deviation; /* of its logarithm */
-    double spread;    /* how far the parts lie from it beyond counting noise, relative to their cost */
     double other;     /* a second ratio that many parts agree on, and that is nearer to 1; or 0 */
     bool lone;        /* one part decided it */
 } fr_ratio;

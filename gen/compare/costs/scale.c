@@ -84,7 +84,6 @@ static fr_status settle_speed(fr_analysis *analysis, fr_ratio sides)
     if (diff->basis != FR_BASIS_SCALED || diff->empty_side)
         return FR_OK;
     analysis->bias = sides.lone ? 0 : sides.deviation;
-    analysis->spread = sides.spread;
     analysis->lone = sides.lone;
     diff->other_speed = sides.lone ? 1 : sides.other;
     if (diff->no_stacks)
@@ -154,6 +153,10 @@ fr_status fr_find_scale(fr_analysis *analysis)
     if (analysis->diff->basis == FR_BASIS_RATE)
         FR_TRY(check_durations(analysis));
     FR_TRY(find_speeds(&sides, analysis));
+    bool clumped = false;
+    FR_TRY(fr_weigh_clumps(&clumped, analysis, sides.ratio));
+    if (clumped)
+        FR_TRY(find_speeds(&sides, analysis));
     FR_TRY(settle_speed(analysis, sides));
     return set_factors(analysis);
 }

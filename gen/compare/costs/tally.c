@@ -33,6 +33,7 @@ fr_status fr_tally_costs(fr_analysis *analysis)
         memset(analysis->functions, 0, graph->function_count * sizeof *analysis->functions);
         memset(analysis->calls, 0, graph->call_count * sizeof *analysis->calls);
     }
+    analysis->loading = (fr_pair){0};
     run_sums(analysis, nodes);
     for (uint32_t node = 0; node < nodes; node++) {
         fr_pair total = fr_span_cost(analysis, (fr_span){node, graph->end[node]});
@@ -41,7 +42,10 @@ fr_status fr_tally_costs(fr_analysis *analysis)
             continue;
         }
         uint32_t call = graph->call_of[node];
-        fr_pair_add(&analysis->calls[call].self, fr_span_cost(analysis, (fr_span){node, node + 1}));
+        fr_pair self = fr_span_cost(analysis, (fr_span){node, node + 1});
+        fr_pair_add(&analysis->calls[call].self, self);
+        if (graph->work[node] == FR_WORK_LOADING)
+            fr_pair_add(&analysis->loading, self);
         if (graph->flags[node] & FR_OUTERMOST_CALL)
             fr_pair_add(&analysis->calls[call].total, total);
         if (graph->flags[node] & FR_OUTERMOST_FUNCTION)

@@ -88,14 +88,17 @@ fr_status fr_try_stacks(fr_search *self, fr_test *out, bool *found, fr_stacks *s
     return FR_OK;
 }
 
-/* The largest rise is kept, or else the largest fall. */
+/* The largest rise is kept, or else the largest fall. A slow start is usual, and puts only a gate in doubt.
+ */
 void fr_note_miss(const fr_search *self, const fr_test *result)
 {
     const fr_analysis *analysis = self->analysis;
     const fr_stacks *stacks = &self->stacks;
     double whole = analysis->total[FR_SIDE_BASE];
     double change = (fr_delta(stacks->cost) - result->moved) / whole;
-    fr_finding *miss = result->odd_base ? &analysis->diff->odd_base : &analysis->diff->near_miss;
+    fr_finding *miss = result->odd_base                           ? &analysis->diff->odd_base
+                       : result->loading && isinf(analysis->gate) ? &analysis->diff->loading
+                                                                  : &analysis->diff->near_miss;
     if (!result->counted || whole <= 0 ||
         fabs(change) <= fmin(2 * analysis->diff->detectable, analysis->gate / whole))
         return;
@@ -159,7 +162,7 @@ static fr_status search_round(fr_search *self, bool *found)
 {
     fr_analysis *analysis = self->analysis;
     uint32_t *order = NULL;
-    analysis->diff->near_miss = analysis->diff->odd_base = (fr_finding){0};
+    analysis->diff->near_miss = analysis->diff->odd_base = analysis->diff->loading = (fr_finding){0};
     FR_TRY(list_suspects(self));
     FR_TRY(
         fr_sort_order(&order, &analysis->arena, self->suspects.count, compare_suspects, self->suspects.at));

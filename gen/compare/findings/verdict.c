@@ -11,7 +11,7 @@ static const double WHOLE_DEVIATIONS = 0.85;
 /* The chance of a false finding is shared among the functions that have so many samples. */
 enum { SAMPLES_TO_TEST = 16, FEWEST_TESTS = 20 };
 /* What would have shown is judged by a few functions near this part of the total, the program's own first. */
-enum { TYPICAL_FUNCTIONS = 5, FAR_FROM_TYPICAL = 5 };
+enum { TYPICAL_FUNCTIONS = 5, CANDIDATES = 20, FAR_FROM_TYPICAL = 5 };
 static const double TYPICAL_PART = 0.03;
 /* Captures that cannot show a change of this size say nothing. */
 static const double BLIND = 0.2;
@@ -102,21 +102,25 @@ static void insert(fr_keyed *largest, size_t count, fr_keyed one)
 static fr_status find_detectable(fr_analysis *analysis, fr_stacks *stacks)
 {
     double whole = analysis->total[FR_SIDE_BASE];
-    fr_keyed typical[TYPICAL_FUNCTIONS] = {{0}};
+    fr_keyed typical[CANDIDATES] = {{0}};
     fr_keyed margins[TYPICAL_FUNCTIONS] = {{0}};
     for (uint32_t function = 0; function <= analysis->graph->root; function++) {
         double part = analysis->functions[function].total.base / whole;
         double likeness = fmin(part / TYPICAL_PART, TYPICAL_PART / part) *
                           (fr_is_own_code(analysis->graph, function) ? 1 : TYPICAL_PART);
         if (part > 0)
-            insert(typical, TYPICAL_FUNCTIONS, (fr_keyed){1 + (uint64_t)(1e9 * likeness), function});
+            insert(typical, FR_LENGTH(typical), (fr_keyed){1 + (uint64_t)(1e9 * likeness), function});
     }
     size_t count = 0;
-    for (; count < TYPICAL_FUNCTIONS && typical[count].key > typical[0].key / FAR_FROM_TYPICAL; count++) {
+    uint64_t least = 0; /* set by the most typical one */
+    for (size_t i = 0; i < FR_LENGTH(typical) && count < TYPICAL_FUNCTIONS && typical[i].key > least; i++) {
         double growth = 0;
-        stacks->id = typical[count].id;
+        stacks->id = typical[i].id;
         FR_TRY(fr_list_stacks(stacks, analysis));
         FR_TRY(fr_least_growth(&growth, analysis, stacks));
+        if (isnan(growth))
+            continue;
+        least = count++ ? least : typical[i].key / FAR_FROM_TYPICAL;
         insert(margins, TYPICAL_FUNCTIONS, (fr_keyed){(uint64_t)(1e9 * fmin(growth / whole, 1e9))});
     }
     uint64_t median = margins[count / 2].key;

@@ -22,7 +22,8 @@ static double weight_of(const fr_reading *run)
     return run->sample > 0 ? 1 / run->sample : 1;
 }
 
-double fr_readings_mean(fr_readings runs)
+/* Runs count by their number of samples. */
+static double mean_of(fr_readings runs)
 {
     double sum = 0;
     double weight = 0;
@@ -66,7 +67,7 @@ typedef struct {
 
 static group sum_group(fr_readings runs, double floor)
 {
-    group out = {.mean = fr_readings_mean(runs), .freedom = (double)runs.count - 1};
+    group out = {.mean = mean_of(runs), .freedom = (double)runs.count - 1};
     double weight = 0;
     for (size_t i = 0; i < runs.count; i++)
         weight += weight_of(&runs.at[i]);
@@ -185,10 +186,11 @@ void fr_estimate_noise(fr_noise *out, const fr_noise_question *question)
     for (size_t i = 0; i < question->other_count; i++)
         learn(&self, sum_group(question->others[i], floor));
 
+    /* Many runs of one side do not make the other's only run less likely to be far off. */
     variance_parts difference = {
         .known = fr_count_variance(base.mean, base.step, head.mean, head.step) + base.bursts + head.bursts +
                  pow(question->bias, 2) * base.mean * head.mean,
-        .size = (base.mean + floor) * (head.mean + floor) * (base.share + head.share)};
+        .size = (base.mean + floor) * (head.mean + floor) * 2 * fmax(base.share, head.share)};
     /* An exact figure that repeats itself does not stray at all. */
     if (base.step + head.step == 0 && self.freedom > 0 && self.squares == 0)
         difference.size = 0;

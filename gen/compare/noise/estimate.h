@@ -51,7 +51,5 @@ double fr_noise_chance(const fr_noise *noise, double size);
 /* The size that noise passes with this chance. 0.05 gives half of the 95% interval. */
 double fr_noise_margin(const fr_noise *noise, double chance);
 
-/* Runs count by their number of samples. */
-double fr_readings_mean(fr_readings runs);
 /* The variance of head - base that comes from counting. One sample adds `*_step` to a side. */
 double fr_count_variance(double base, double base_step, double head, double head_step);

@@ -3,44 +3,30 @@
 #include "compare/analysis.h"
 #include "compare/noise/series.h"
 
-static const double COMPILED_STRAY = 0.007;
-static const double INTERPRETED_STRAY = 0.01;
-static const double JIT_STRAY = 0.018;
-static const double SYSTEM_STRAY = 0.03;
-/* From a cold disk, loading code takes several times as long. */
-static const double LOADING_STRAY = 0.15;
-/* Where most functions lie far from the scale, the usual stray is at least this part of how far. */
-static const double OF_SPREAD = 0.12;
+/* `floor` is a part of the total. Some costs stray as if they were that much larger: a collector runs when it
+ * sees fit, and a disk may be cold. */
+static const fr_prior priors[FR_WORK_KINDS] = {
+    [FR_WORK_COMPILED] = {.stray = 0.011},
+    [FR_WORK_INTERPRETED] = {.stray = 0.011},
+    [FR_WORK_JIT] = {.stray = 0.0185},
+    [FR_WORK_SYSTEM] = {.stray = 0.07, .floor = 0.02},
+    [FR_WORK_LOADING] = {.stray = 0.15, .floor = 0.03},
+};
 /* An exact figure can vary too, as threads interleave. */
 static const double EXACT_STRAY = 0.002;
-/* Some costs stray as if they were larger by a part of the total: a collector runs when it sees fit, and a
- * disk may be cold. */
-static const double SYSTEM_FLOOR = 0.02;
-static const double LOADING_FLOOR = 0.03;
-/* A JIT takes a while to settle on callbacks and library code, which counts for less in a long run. This is
- * in deviations of counting all samples. */
-static const double CALLBACK_FLOOR = 5.5;
+/* A JIT takes a while to settle on callbacks and library code, which counts for less in a long run. Under
+ * live traffic it never does. These are in deviations of counting all samples. */
+static const double CALLBACK_FLOOR = 1.7;
+static const double LIVE_CALLBACK_FLOOR = 5;
 /* A JIT decides for each caller whether to inline a helper, and may then drop its work. So a helper strays
- * with these parts of its self cost under all callers, and of theirs, where the rest of it hides. */
-static const double HELPER_FLOOR = 0.5;
-static const double HOST_FLOOR = 0.2;
+ * with this part of its self cost and of its callers', where the rest of it hides. */
+static const double HELPER_FLOOR = 0.25;
 /* A helper has at least this part of its cost away from its main caller. */
 static const double SHARED = 0.1;
 
 static fr_prior work_prior(fr_work work, double total)
 {
-    switch (work) {
-    case FR_WORK_COMPILED:
-        return (fr_prior){COMPILED_STRAY};
-    case FR_WORK_INTERPRETED:
-        return (fr_prior){INTERPRETED_STRAY};
-    case FR_WORK_JIT:
-        return (fr_prior){JIT_STRAY};
-    case FR_WORK_SYSTEM:
-        return (fr_prior){SYSTEM_STRAY, SYSTEM_FLOOR * total};
-    default:
-        return (fr_prior){LOADING_STRAY, LOADING_FLOOR * total};
-    }
+    return (fr_prior){priors[work].stray, priors[work].floor * total};
 }
 
 fr_prior fr_usual_prior(const fr_function *function, double total)
@@ -68,9 +54,8 @@ static double helper_floor(const fr_analysis *analysis, uint32_t function)
         if (fr_is_jit(graph, caller) && cost > SHARED * SHARED * total)
             hosts += fr_smaller(analysis->functions[caller].self);
     }
-    return elsewhere > SHARED * total
-               ? HELPER_FLOOR * fr_larger(analysis->functions[function].self) + HOST_FLOOR * hosts
-               : 0;
+    return elsewhere > SHARED * total ? HELPER_FLOOR * (fr_larger(analysis->functions[function].self) + hosts)
+                                      : 0;
 }
 
 fr_status fr_find_floors(fr_analysis *analysis)
@@ -82,8 +67,8 @@ fr_status fr_find_floors(fr_analysis *analysis)
             continue;
         if (!fr_is_own_code(graph, function) ||
             fr_str_starts(fr_graph_function(graph, function)->name, "(anonymous"))
-            analysis->floors[function] =
-                CALLBACK_FLOOR * sqrt(analysis->total[FR_SIDE_BASE] * analysis->period[FR_SIDE_BASE]);
+            analysis->floors[function] = (analysis->live ? LIVE_CALLBACK_FLOOR : CALLBACK_FLOOR) *
+                                         sqrt(analysis->total[FR_SIDE_BASE] * analysis->period[FR_SIDE_BASE]);
         if (fr_larger(analysis->functions[function].total) > analysis->min_change / 4)
             analysis->floors[function] += helper_floor(analysis, function);
     }
@@ -97,7 +82,7 @@ fr_prior fr_prior_of(const fr_analysis *analysis, const fr_contents *held, fr_pa
         fr_str unit = fr_profile_string(analysis->profile, fr_analysed_metric(analysis)->unit);
         /* An amount per minute still varies with the machine's speed. */
         if (fr_str_ends(unit, "/minute"))
-            return (fr_prior){COMPILED_STRAY};
+            return priors[FR_WORK_COMPILED];
         return (fr_prior){analysis->diff->evidence == FR_EVIDENCE_MEASURED ? EXACT_STRAY : 0};
     }
     double variance = 0;
@@ -107,11 +92,10 @@ fr_prior fr_prior_of(const fr_analysis *analysis, const fr_contents *held, fr_pa
         fr_prior prior = work_prior(work, analysis->total[FR_SIDE_BASE]);
         double own_floor =
             (work == FR_WORK_JIT ? held->floor : prior.floor) * fmin(fr_larger(part) / fr_larger(cost), 1);
-        variance += pow(fmax(prior.stray, OF_SPREAD * analysis->spread), 2) * (part.base + own_floor) *
-                    (part.head + own_floor);
+        variance += pow(prior.stray, 2) * (part.base + own_floor) * (part.head + own_floor);
         floor += own_floor;
     }
     /* What only one side has still strays among that side's runs. */
     double size = (cost.base + floor) * (cost.head + floor);
-    return (fr_prior){size > 0 ? sqrt(variance / size) : JIT_STRAY, floor};
+    return (fr_prior){size > 0 ? sqrt(variance / size) : priors[FR_WORK_JIT].stray, floor};
 }

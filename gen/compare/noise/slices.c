@@ -8,9 +8,6 @@ static const double COUNTING_ALLOWANCE = 1.6;
  * variance than counting this part of all samples would. */
 static const double LARGEST_BURST = 0.15;
 
-/* A few bursts say little about how many there might have been. */
-static const double UNSEEN_BURSTS = 1.5;
-
 struct fr_slices {
     uint64_t first_tick, last_tick;
     double all[SLICES], own[SLICES];
@@ -95,7 +92,7 @@ static double burst_variance(const fr_analysis *analysis, const fr_run_facts *ru
     double variance = steps / 2 * SLICES / (SLICES - 1) - COUNTING_ALLOWANCE * cost * run->period;
     if (!analysis->live)
         variance = fmin(variance, LARGEST_BURST * run->total * run->period);
-    return fmax(variance, 0) * (analysis->live ? UNSEEN_BURSTS : 1);
+    return fmax(variance, 0);
 }
 
 fr_status fr_add_bursts(fr_reading *runs, fr_analysis *analysis, const fr_stacks *stacks)

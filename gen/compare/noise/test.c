@@ -2,8 +2,6 @@
 #include "compare/analysis.h"
 #include "compare/noise/series.h"
 
-/* A new build lays the same code out anew, which no number of runs averages away. */
-static const double BUILD_BIAS = 0.01;
 /* Code that is inlined also runs faster or slower. Unless runs show that, a move explains more than its size.
  */
 static const double MOVE_ALLOWANCE = 1.5;
@@ -11,6 +9,10 @@ static const double MOVE_ALLOWANCE = 1.5;
  * samples. */
 static const double ABSENT = 0.15;
 static const double ABSENT_SAMPLES = 6;
+/* What slows the loading of code slows the rest of the start too. So it explains a cost that is under this
+ * part on the other side, up to this part of its own change. */
+static const double START_RATIO = 0.4;
+static const double START_PART = 0.07;
 /* With so few points, a change that only an odd base explains still leaves the gate in doubt. */
 enum { FEW_POINTS = 2 };
 
@@ -58,7 +60,7 @@ static void estimate(estimates *out, const fr_analysis *analysis, const fr_conte
                                   .paired = sides->paired,
                                   .others = levels,
                                   .prior = prior,
-                                  .bias = analysis->exact ? 0 : hypot(BUILD_BIAS, analysis->bias)};
+                                  .bias = analysis->exact ? 0 : analysis->bias};
     out->level.count = 0;
     if (!sides->paired && earlier == 0 && !analysis->exact) {
         drop_absent(series, &question.base.count, question.head);
@@ -100,6 +102,14 @@ static double chance_of(const fr_analysis *analysis, const estimates *noise, con
     return fmax(fr_noise_chance(&noise->level, change), noise->base_is_alone ? chance : 0);
 }
 
+/* In a program that runs to its end, a burst of compiled code is a phase that every run has. So is any burst
+ * that repeated runs agree on. */
+static bool may_burst(const fr_analysis *analysis, const fr_contents *held, fr_pair cost)
+{
+    return analysis->live || (!fr_is_repeated(&analysis->sides) &&
+                              fr_larger(held->work[FR_WORK_COMPILED]) < fr_larger(cost) / 2);
+}
+
 static fr_status test_contents(fr_test *out, fr_analysis *analysis, const fr_stacks *stacks,
                                fr_contents *held)
 {
@@ -109,12 +119,17 @@ static fr_status test_contents(fr_test *out, fr_analysis *analysis, const fr_sta
     for (size_t run = 0; run < analysis->profile->runs.count; run++)
         uneven +=
             held->runs[run].bursts / pow(analysis->diff->sides[analysis->profile->runs.at[run].side].runs, 2);
+    double loading = fr_delta(held->work[FR_WORK_LOADING]);
+    if (analysis->diff->evidence == FR_EVIDENCE_ASSUMED &&
+        fr_smaller(stacks->cost) < START_RATIO * fr_larger(stacks->cost))
+        held->moved += sign * START_PART * fmax(sign * (fr_delta(analysis->loading) - loading), 0);
     fr_prior prior = fr_prior_of(analysis, held, stacks->cost);
     estimates noise;
     *out = (fr_test){.moved = sign * fmin(fmax(sign * held->moved, 0), fabs(delta))};
+    out->loading = loading / delta > 0.5;
     estimate(&noise, analysis, held, prior);
     out->chance = chance_of(analysis, &noise, out, delta);
-    if (out->chance < FR_OUTSIDE_INTERVAL) {
+    if (out->chance < FR_OUTSIDE_INTERVAL && may_burst(analysis, held, stacks->cost)) {
         FR_TRY(fr_add_bursts(held->runs, analysis, stacks));
         estimate(&noise, analysis, held, prior);
         out->chance = chance_of(analysis, &noise, out, delta);
@@ -147,8 +162,9 @@ fr_status fr_least_growth(double *out, const fr_analysis *analysis, const fr_sta
     FR_TRY(fr_read_stacks(&held, analysis, stacks));
     fr_prior prior = fr_prior_of(analysis, &held, stacks->cost);
     double shift = -fr_delta(stacks->cost);
-    *out = 0;
-    for (int step = 0; step < 4; step++) {
+    bool loads = fr_larger(held.work[FR_WORK_LOADING]) > fr_larger(stacks->cost) / 4;
+    *out = loads ? NAN : 0;
+    for (int step = 0; step < 4 && !loads; step++) {
         for (size_t i = 0; i < analysis->sides.counts[FR_SIDE_HEAD]; i++) {
             fr_reading *run = &held.runs[analysis->sides.ids[FR_SIDE_HEAD][i]];
             run->cost = fmax(run->cost + shift, step == 0 ? run->sample : 0);

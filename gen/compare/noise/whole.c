@@ -89,7 +89,7 @@ static fr_status test_figures(fr_total *out, fr_arena *scratch, whole_runs runs)
         .low = expm1(shift - margin),
         .high = expm1(shift + margin),
         .detectable = expm1(fr_noise_margin(&noise, WHOLE_SHARE * fr_alarm_chance(runs.inputs->options)))};
-    out->differs = sides->counts[0] > 1 && sides->counts[1] > 1 && fabs(shift) > log1p(out->detectable);
+    out->differs = fr_is_repeated(sides) && fabs(shift) > log1p(out->detectable);
     return FR_OK;
 }
 

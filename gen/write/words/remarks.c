@@ -93,6 +93,16 @@ static void odd_base(fr_buffer *out, const fr_verdict_words *words)
                      fr_figure_change(odd->change).text);
 }
 
+static void slow_start(fr_buffer *out, const fr_verdict_words *words)
+{
+    if (words->diff->loading.change != 0)
+        fr_buffer_printf(
+            out,
+            "Loading code changed by %s of the total. That is no finding, as a cold disk can do as "
+            "much. `flamereport bench` warms both sides up, and can tell.",
+            fr_figure_change(words->diff->loading.change).text);
+}
+
 static void noise_measured(fr_buffer *out, const fr_verdict_words *words)
 {
     const fr_diff *diff = words->diff;
@@ -225,7 +235,7 @@ static fr_status add_renames(fr_verdict_words *words, fr_arena *arena)
 
 fr_status fr_word_remarks(fr_verdict_words *words, fr_arena *arena)
 {
-    static fr_remark_fn *const in_view[] = {total_change, noise_assumed, runs_pinned, odd_base};
+    static fr_remark_fn *const in_view[] = {total_change, noise_assumed, runs_pinned, odd_base, slow_start};
     static fr_remark_fn *const method[] = {noise_measured, even_change, sensitivity,
                                            periods,        unresolved,  interrupts};
     FR_TRY(fr_add_remarks(words, arena, in_view, FR_LENGTH(in_view)));

@@ -128,13 +128,29 @@ class Housekeeping(DiffTest):
             work = {(loader, (f"f{i}", "file:///app/a.js", i, 0)): 500 for i in range(8)}
             return cpuprofile({**work, (loader, ("readFileSync", "node:fs", 440, 0), ("readFileUtf8", "", -1, -1)): reading})
         self.assert_found(self.diff(run(10), run(350)), "unchanged")
+
+    def test_a_start_that_was_slow_throughout_puts_only_a_gate_in_doubt(self):
+        def run(slowness, new_import=0):
+            loader = "<module> (app.py:1);_find_and_load (<frozen importlib._bootstrap>:1176)"
+            start = {f"{loader};<module> (/usr/lib/python3.11/m{i}.py:1)": 10 * slowness for i in range(12)}
+            work = {f"<module> (app.py:9);f{i} (app.py:{20 + i})": 200 for i in range(6)}
+            imported = {f"{loader};<module> (pandas/__init__.py:1)": new_import} if new_import else {}
+            return folded({**start, **work, **imported, "<module> (app.py:4);read_config (app.py:6)": 5 * slowness})
+        diff = self.diff(run(1), run(12))
+        self.assert_found(diff, "unchanged")
+        self.assertLess(diff["detectable"], 0.1)
+        self.assertAlmostEqual(diff["scale"], 1, places=2)
+        self.assertIn("Loading code changed by +", self.text(*self.sides(run(1), run(12)), "--format", "text"))
+        self.assert_found(self.diff(run(1), run(12), "--fail-over", "5%"), "inconclusive")
+        self.assertEqual(self.diff(run(1), run(1, new_import=900))["verdict"], "regression")
+
     def test_the_collector_needs_a_larger_change(self):
         def run(collected):
             work = {((f"f{i}", "file:///app/a.js", i, 0),): 1000 for i in range(6)}
             return cpuprofile({**work, (("(garbage collector)", "", -1, -1),): collected})
-        diff = self.diff(run(20), run(140))
+        diff = self.diff(run(20), run(380))
         self.assert_found(diff, "unchanged")
-        self.assert_found(self.diff(run(20), run(400)), "regression", "(garbage collector)")
+        self.assert_found(self.diff(run(20), run(900)), "regression", "(garbage collector)")
 
 
 class Moves(DiffTest):
@@ -154,6 +170,17 @@ class Moves(DiffTest):
         steady = {stack: 4 * count for stack, count in STEADY.items()}
         diff = self.diff({**steady, "main;exec": 14000, "main;exec;hook": 35}, {**steady, "main;exec": 13600, "main;exec;hook": 400})
         self.assert_found(diff, "regression", "hook")
+
+    def test_a_callee_that_a_jit_takes_in_is_no_gain(self):
+        def run(caller, callee):
+            describe = ("describe", "file:///app/a.js", 50, 0)
+            work = {((f"f{i}", "file:///app/a.js", i, 0),): 3000 for i in range(6)}
+            return cpuprofile({**work, (describe,): caller, (describe, ("label", "file:///app/a.js", 60, 0)): callee})
+        def runs(side, caller, callee):
+            return [self.write(f"{side}{i}", run(caller + 40 * i, callee + 5 * i)) for i in range(4)]
+        base = runs("base", 6000, 900)
+        self.assert_found(self.json("diff", "--base", *base, "--head", *runs("head", 6400, 500)), "unchanged")
+        self.assert_found(self.json("diff", "--base", *base, "--head", *runs("head", 6000, 500)), "improvement", "label")
 
     def test_inlining_hides_no_regression(self):
         diff = self.diff({"main;parse": 200, "main;parse;peek": 400}, {"main;parse": 1400})
@@ -275,6 +302,20 @@ class Bases(DiffTest):
             return folded({**counts, "main;a": 100 + extra})
         self.assertLessEqual(sum(bool(self.diff(run(seed), run(seed + 50))["findings"]) for seed in range(8)), 1)
         self.assert_found(self.diff(run(1), run(2, 900)), "regression", "a")
+
+    def test_a_phase_of_compiled_code_is_no_burst(self):
+        def run(extra):
+            names = [f"f{i % 8}" for i in range(3200)]
+            names[1000:1000] = ["region_of"] * (3 + extra)
+            return "".join(f"app 7 {10 + i / 1000:.6f}: 1000000 cpu-clock:\n\t1 {name}+0x1 (/app)\n\t2 main+0x1 (/app)\n\n"
+                           for i, name in enumerate(names))
+        self.assert_found(self.diff(run(0), run(65)), "regression", "region_of")
+
+    def test_a_small_library_function_under_a_jit(self):
+        def run(table):
+            work = {((f"f{i}", "file:///app/node_modules/marked/m.js", i, 0),): 120 for i in range(12)}
+            return cpuprofile({**work, (("table", "file:///app/node_modules/marked/m.js", 90, 0),): table})
+        self.assert_found(self.diff(run(20), run(105)), "regression", "table")
 
     def test_the_order_of_folded_lines_is_no_burst(self):
         args = self.sides({"main;a": 200}, {"main;a": 900})
