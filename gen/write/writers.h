@@ -42,8 +42,10 @@ fr_writer_fn fr_write_diff_json, fr_write_diff_folded, fr_write_verdict_text;
 
 /* Parts that several outputs share. */
 
-/* The whole profile and what the viewer needs beside it, as base64. */
-fr_status fr_write_packed(fr_buffer *out, const fr_report *report);
+/* The whole profile and what the viewer needs beside it, as base64. Before it comes what `write_start`
+ * writes, which is made at the same time. */
+fr_status fr_write_packed(fr_buffer *out, const fr_report *report, fr_writer_fn *write_start,
+                          fr_arena *arena);
 /* The JSON that tells the viewer how to start. */
 fr_status fr_write_view(fr_buffer *out, const fr_report *report);
 /* The JSON array "diffs" of docs/report-format.md, with functions as their `match`. */

@@ -2,7 +2,6 @@
  * viewer that replaces the one with a drawing of the other. See templates/report.html. */
 #include "write/html/html.h"
 
-#include "base/parallel.h"
 #include "base/text/escape.h"
 #include "write/assets.h"
 #include "write/template.h"
@@ -118,13 +117,6 @@ static fr_status fill_functions(fr_buffer *out, const void *context)
     return fr_write_functions_table(out, context);
 }
 
-/* The page up to the packed profile, and the profile, are made side by side. */
-typedef struct {
-    const fr_report *report;
-    fr_str before;
-    fr_buffer page, packed;
-} halves;
-
 /* What follows the profile is constant, and needs no picture. */
 static fr_status fill_page(fr_buffer *out, fr_str part, const fr_picture *picture)
 {
@@ -143,31 +135,21 @@ static fr_status fill_page(fr_buffer *out, fr_str part, const fr_picture *pictur
     return fr_template_fill(out, part, slots, FR_LENGTH(slots), picture);
 }
 
-static fr_status write_half(void *context, size_t half)
+#define PROFILE_SLOT "{{profile}}"
+
+static fr_status write_start(fr_buffer *out, const fr_report *report, fr_arena *arena)
 {
-    halves *work = context;
-    if (half == 1)
-        return fr_write_packed(&work->packed, work->report);
+    (void)arena;
+    fr_str start = fr_str_take(fr_asset_html_template, fr_str_find(fr_asset_html_template, PROFILE_SLOT));
     fr_picture picture;
-    fr_status status =
-        fr_picture_prepare(&picture, work->report, false) ?: fill_page(&work->page, work->before, &picture);
+    fr_status status = fr_picture_prepare(&picture, report, false) ?: fill_page(out, start, &picture);
     fr_picture_free(&picture);
     return status;
 }
 
 fr_status fr_write_html(fr_buffer *out, const fr_report *report, fr_arena *arena)
 {
-    (void)arena; /* two threads cannot share it */
-    static const char slot[] = "{{profile}}";
-    fr_str template = fr_asset_html_template;
-    halves work = {report, fr_str_take(template, fr_str_find(template, slot))};
-    fr_status status = fr_parallel_for(report->options->jobs, 2, write_half, &work);
-    if (status == FR_OK) {
-        fr_buffer_add(out, fr_buffer_str(&work.page));
-        fr_buffer_add(out, fr_buffer_str(&work.packed));
-        status = fill_page(out, fr_str_skip(template, work.before.size + strlen(slot)), NULL);
-    }
-    fr_buffer_free(&work.page);
-    fr_buffer_free(&work.packed);
-    return status;
+    size_t end = fr_str_find(fr_asset_html_template, PROFILE_SLOT) + strlen(PROFILE_SLOT);
+    return fr_write_packed(out, report, write_start, arena)
+               ?: fill_page(out, fr_str_skip(fr_asset_html_template, end), NULL);
 }

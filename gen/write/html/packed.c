@@ -34,6 +34,9 @@ typedef struct {
 
 typedef struct {
     const fr_report *report;
+    fr_writer_fn *write_start;
+    fr_arena *arena; /* for that alone */
+    fr_buffer start;
     section sections[SECTION_COUNT];
 } packing;
 
@@ -187,9 +190,13 @@ static void pack_marks(fr_buffer *out, const fr_report *report)
     FR_PACK_COLUMN(out, count, report->comparison ? report->comparison->marks[i] : 0);
 }
 
-static fr_status pack_one(void *context, size_t number)
+/* The page's start, and then the sections from the last, so that the short tasks come at the end. */
+static fr_status pack_one(void *context, size_t task)
 {
     packing *work = context;
+    if (task == 0)
+        return work->write_start(&work->start, work->report, work->arena);
+    size_t number = SECTION_COUNT - task;
     fr_buffer raw = {0};
     fr_status status = FR_OK;
     if (number < FR_SECTION_COUNT)
@@ -227,19 +234,22 @@ static void join_sections(fr_buffer *out, const packing *work)
     }
 }
 
-fr_status fr_write_packed(fr_buffer *out, const fr_report *report)
+fr_status fr_write_packed(fr_buffer *out, const fr_report *report, fr_writer_fn *write_start, fr_arena *arena)
 {
-    packing work = {.report = report};
+    packing work = {report, write_start, arena};
     fr_buffer joined = {0};
-    uint32_t jobs = report->profile->nodes.count < PARALLEL_FROM_NODES ? 1 : report->options->jobs;
-    fr_status status = fr_parallel_for(jobs, SECTION_COUNT, pack_one, &work);
+    uint32_t jobs =
+        FR_MIN(report->options->jobs, report->profile->nodes.count < PARALLEL_FROM_NODES ? 2 : SECTION_COUNT);
+    fr_status status = fr_parallel_for(jobs, SECTION_COUNT + 1, pack_one, &work);
     if (status == FR_OK) {
         join_sections(&joined, &work);
+        fr_buffer_add(out, fr_buffer_str(&work.start));
         fr_base64_encode(out, fr_buffer_str(&joined));
-        status = joined.status ?: out->status;
+        status = work.start.status ?: joined.status ?: out->status;
     }
     for (size_t number = 0; number < SECTION_COUNT; number++)
         fr_buffer_free(&work.sections[number].stored);
+    fr_buffer_free(&work.start);
     fr_buffer_free(&joined);
     return status;
 }
