@@ -51,26 +51,3 @@ size_t fr_common_suffix(fr_str a, fr_str b)
         same++;
     return same;
 }
-
-static lanes untabbed_breaks(const char *at)
-{
-    return (load(at) == '\n') & ~(load(at + 1) == '\t');
-}
-
-size_t fr_tabbed_lines(fr_str text)
-{
-    if (text.size == 0 || text.at[0] != '\t')
-        return 0;
-    size_t at = 0;
-    while (at + STEP < text.size &&
-           !any(untabbed_breaks(text.at + at) | untabbed_breaks(text.at + at + 16) |
-                untabbed_breaks(text.at + at + 32) | untabbed_breaks(text.at + at + 48)))
-        at += STEP;
-    for (const char *found = NULL; (found = memchr(text.at + at, '\n', text.size - at));) {
-        at = (size_t)(found + 1 - text.at);
-        if (at == text.size || text.at[at] != '\t')
-            return at;
-    }
-    fr_split last = fr_str_split_last(text, '\n');
-    return last.found ? last.before.size + 1 : 0;
-}

@@ -8,5 +8,3 @@
 size_t fr_common_prefix(fr_str a, fr_str b);
 /* How many bytes the two end with in common. */
 size_t fr_common_suffix(fr_str a, fr_str b);
-/* The size of the whole lines that the text starts with and that each start with a tab. */
-size_t fr_tabbed_lines(fr_str text);

@@ -117,10 +117,6 @@ TEST(scans_find_a_difference_at_every_offset)
         other[at] = '\n';
         assert_int_equal(fr_common_prefix((fr_str){plain, SIZE}, (fr_str){other, SIZE}), at);
         assert_int_equal(fr_common_suffix((fr_str){plain, SIZE}, (fr_str){other, SIZE}), SIZE - 1 - at);
-        assert_int_equal(fr_tabbed_lines((fr_str){other, SIZE}), SIZE);
-        assert_int_equal(fr_tabbed_lines((fr_str){other, SIZE - 1}), at + 1);
-        other[at + 1] = 'x';
-        assert_int_equal(fr_tabbed_lines((fr_str){other, SIZE}), at + 1);
     }
 }
 
