@@ -131,6 +131,7 @@ typedef struct {
 
     /* From fr_find_scale. */
     double bias;     /* how unsure it is, as a part of any cost */
+    double spread;   /* how far functions lie from it beyond counting noise, as a part of their cost */
     bool lone;       /* one function decided the scale */
     double *factors; /* the diff's */
 
@@ -142,6 +143,7 @@ typedef struct {
 
     /* From fr_find_moves. For each call: how much of its change only came from, or went to, another place. */
     double *moved_self, *moved_total;
+    double *moved_before; /* from fr_sum_moves; for each node: the earlier nodes' parts of `moved_total` */
 
     /* From fr_find_floors. For each function of a JIT: it strays as if it cost this much more. */
     double *floors;
@@ -193,8 +195,15 @@ fr_status fr_gather_runs(fr_analysis *analysis, const bool *has_metric);
 
 /* costs/tally.c */
 fr_status fr_tally_costs(fr_analysis *analysis);
+
 /* Of the profile's own nodes. */
-fr_pair fr_span_cost(const fr_analysis *analysis, fr_span span);
+static inline fr_pair fr_span_cost(const fr_analysis *analysis, fr_span span)
+{
+    const uint64_t *from = analysis->before[span.from];
+    const uint64_t *to = analysis->before[span.to];
+    return (fr_pair){(double)(to[FR_SIDE_BASE] - from[FR_SIDE_BASE]) * analysis->factor[FR_SIDE_BASE],
+                     (double)(to[FR_SIDE_HEAD] - from[FR_SIDE_HEAD]) * analysis->factor[FR_SIDE_HEAD]};
+}
 
 /* costs/earlier.c: leaves out the runs of a history that are of something else than base. */
 fr_status fr_check_history(fr_analysis *analysis);
@@ -234,6 +243,8 @@ typedef struct {
     double floor; /* the mean of their functions' */
 } fr_contents;
 
+/* After each fr_tally_costs, once the moves are known. */
+fr_status fr_sum_moves(fr_analysis *analysis);
 /* Fills in the cost and the spans, from the scope and the id. */
 fr_status fr_list_stacks(fr_stacks *stacks, const fr_analysis *analysis);
 fr_status fr_read_stacks(fr_contents *out, const fr_analysis *analysis, const fr_stacks *stacks);

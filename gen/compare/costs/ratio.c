@@ -2,40 +2,45 @@
 
 #include "base/sort.h"
 
-enum { FULL_VOTE = 400 }; /* samples, beyond which a part's vote grows no more */
-/* A vote is near a ratio within so many deviations of counting and of this stray. */
+enum {
+    FULL_WEIGHT = 400,    /* samples, beyond which a part weighs no more */
+    PARTS_FOR_SPREAD = 10 /* fewer say nothing about how far parts stray */
+};
+/* A part is near a ratio within so many deviations of counting and of this stray. */
 static const double NEAR = 2.5;
 static const double USUAL_STRAY = 0.05;
-/* The part of the votes that makes a second ratio believable, beside half a vote for chance. */
+static const double LARGEST_SPREAD = 0.15;     /* any more is a change in many parts */
+static const double MEDIAN_DEVIATION = 0.6745; /* of a normal distribution */
+/* The share of the parts that makes a second ratio believable, beside half a part for chance. */
 static const double MINORITY = 0.1;
 
 typedef struct {
     double log_ratio, variance, weight;
-} vote;
+} part_ratio;
 
 typedef struct {
-    vote *at;
+    part_ratio *at;
     size_t count;
     uint32_t *order;
-} votes;
+} part_ratios;
 
-static int compare_votes(const void *context, uint32_t a, uint32_t b)
+static int compare_ratios(const void *context, uint32_t a, uint32_t b)
 {
-    const vote *all = context;
+    const part_ratio *all = context;
     return FR_ORDER(all[a].log_ratio, all[b].log_ratio);
 }
 
-/* One more vote, a little lighter than the average, goes to a ratio of 1. It decides when few disagree. */
-static fr_status find_median(double *out, const votes *all)
+/* A ratio of 1 counts as one more part, a little lighter than the average. It decides when few disagree. */
+static fr_status find_median(double *out, const part_ratios *all)
 {
     double weight = 0;
     for (size_t i = 0; i < all->count; i++)
         weight += all->at[i].weight;
-    all->at[all->count] = (vote){.weight = 0.9 * weight / (double)all->count};
+    all->at[all->count] = (part_ratio){.weight = 0.9 * weight / (double)all->count};
     double left = (weight + all->at[all->count].weight) / 2;
     for (uint32_t i = 0; i <= all->count; i++)
         all->order[i] = i;
-    FR_TRY(fr_sort_ids(all->order, all->count + 1, compare_votes, all->at));
+    FR_TRY(fr_sort_ids(all->order, all->count + 1, compare_ratios, all->at));
     for (size_t i = 0; i <= all->count && left > 0; i++) {
         *out = all->at[all->order[i]].log_ratio;
         left -= all->at[all->order[i]].weight;
@@ -43,18 +48,18 @@ static fr_status find_median(double *out, const votes *all)
     return FR_OK;
 }
 
-static double deviations_off(const vote *one, double centre)
+static double deviations_off(const part_ratio *one, double centre)
 {
     return fabs(one->log_ratio - centre) / sqrt(one->variance + USUAL_STRAY * USUAL_STRAY);
 }
 
-/* The mean of the votes near `centre`, which is steadier than their median. */
-static double refine(double *deviation, const votes *all, double centre)
+/* The mean of the ratios near `centre`, which is steadier than their median. */
+static double refine(double *deviation, const part_ratios *all, double centre)
 {
     double sum = 0;
     double weight = 0;
     double counting = 0;
-    for (const vote *one = all->at; one < all->at + all->count; one++) {
+    for (const part_ratio *one = all->at; one < all->at + all->count; one++) {
         double variance = one->variance + USUAL_STRAY * USUAL_STRAY;
         if (deviations_off(one, centre) < NEAR) {
             sum += one->log_ratio / variance;
@@ -66,12 +71,29 @@ static double refine(double *deviation, const votes *all, double centre)
     return weight > 0 ? sum / weight : centre;
 }
 
+/* The smallest relative spread that, with counting noise, brings half of the parts as near as is usual. */
+static double find_spread(const part_ratios *all, double centre)
+{
+    double low = 0;
+    double high = all->count >= PARTS_FOR_SPREAD ? LARGEST_SPREAD : 0;
+    for (int step = 0; step < 10; step++) {
+        double spread = (low + high) / 2;
+        double balance = 0;
+        for (const part_ratio *one = all->at; one < all->at + all->count; one++) {
+            double usual = MEDIAN_DEVIATION * sqrt(one->variance + spread * spread);
+            balance += fabs(one->log_ratio - centre) <= usual ? one->weight : -one->weight;
+        }
+        *(balance >= 0 ? &high : &low) = spread;
+    }
+    return low;
+}
+
 /* Parts that are far from the common ratio only because it is far from 1 may be the ones that stayed. */
-static double find_other(const votes *all, double centre)
+static double find_other(const part_ratios *all, double centre)
 {
     double sum = 0;
     double count = 0;
-    for (const vote *one = all->at; one < all->at + all->count; one++) {
+    for (const part_ratio *one = all->at; one < all->at + all->count; one++) {
         if (deviations_off(one, centre) > NEAR && fabs(one->log_ratio) < fabs(centre) / 2) {
             sum += one->log_ratio;
             count++;
@@ -80,7 +102,8 @@ static double find_other(const votes *all, double centre)
     return count - 0.5 >= MINORITY * (double)all->count ? exp(sum / count) : 0;
 }
 
-static fr_status count_votes(fr_ratio *out, votes *all, fr_part_costs from, fr_part_costs to, size_t count)
+static fr_status find_ratio(fr_ratio *out, part_ratios *all, fr_part_costs from, fr_part_costs to,
+                            size_t count)
 {
     double costs = 0;
     double largest = 0;
@@ -90,8 +113,8 @@ static fr_status count_votes(fr_ratio *out, votes *all, fr_part_costs from, fr_p
         if (from.costs[i] <= 0 || to.costs[i] <= 0)
             continue;
         double variance = from.step / from.costs[i] + to.step / to.costs[i];
-        double weight = sqrt(1 / FR_MAX(variance, 2.0 / FULL_VOTE));
-        all->at[all->count++] = (vote){log(to.costs[i]) - log(from.costs[i]), variance, weight};
+        double weight = sqrt(1 / FR_MAX(variance, 2.0 / FULL_WEIGHT));
+        all->at[all->count++] = (part_ratio){log(to.costs[i]) - log(from.costs[i]), variance, weight};
         costs += weight;
         largest = fmax(largest, weight);
     }
@@ -101,14 +124,15 @@ static fr_status count_votes(fr_ratio *out, votes *all, fr_part_costs from, fr_p
         FR_TRY(find_median(&centre, all));
     centre = refine(&out->deviation, all, refine(&out->deviation, all, centre));
     out->ratio = exp(centre);
+    out->spread = find_spread(all, centre);
     out->other = find_other(all, centre);
     return FR_OK;
 }
 
 fr_status fr_common_ratio(fr_ratio *out, fr_part_costs from, fr_part_costs to, size_t count)
 {
-    votes all = {0};
-    fr_status status = count_votes(out, &all, from, to, count);
+    part_ratios all = {0};
+    fr_status status = find_ratio(out, &all, from, to, count);
     fr_free(all.at);
     fr_free(all.order);
     return status;

@@ -1,5 +1,5 @@
-/* What most functions cost in one run against another. The few that really changed are outvoted, however
- * large they are. */
+/* What most functions cost in one run against another. It is a weighted median, so the few that really
+ * changed do not move it, however large they are. */
 #pragma once
 
 #include "compare/analysis.h"
@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     double ratio;
     double deviation; /* of its logarithm */
+    double spread;    /* how far the parts lie from it beyond counting noise, relative to their cost */
     double other;     /* a second ratio that many parts agree on, and that is nearer to 1; or 0 */
     bool lone;        /* one part decided it */
 } fr_ratio;

@@ -21,17 +21,6 @@ typedef struct {
     uint32_t first_node, first_run;
 } source;
 
-static uint32_t same_metric(const fr_profile *history, const fr_profile *profile, const fr_metric *metric)
-{
-    for (uint32_t i = 0; i < history->metrics.count; i++) {
-        const fr_metric *other = &history->metrics.at[i];
-        if (fr_str_equal(fr_profile_string(history, other->name), fr_profile_string(profile, metric->name)) &&
-            fr_str_equal(fr_profile_string(history, other->unit), fr_profile_string(profile, metric->unit)))
-            return i;
-    }
-    return FR_NONE;
-}
-
 static fr_status start_runs(fr_analysis *analysis, source from)
 {
     const fr_profile *profile = from.profile;
@@ -226,8 +215,8 @@ fr_status fr_gather_runs(fr_analysis *analysis, const bool *has_metric)
     uint8_t untested = find_untested(analysis);
     source sources[2] = {{profile, analysis->diff->metric}};
     if (history)
-        sources[1] =
-            (source){history, same_metric(history, profile, metric), analysis->graph->end[0], own_runs};
+        sources[1] = (source){history, fr_profile_same_metric(history, profile, analysis->diff->metric),
+                              analysis->graph->end[0], own_runs};
     for (size_t i = 0; i < 2 && sources[i].profile; i++) {
         FR_TRY(start_runs(analysis, sources[i]));
         FR_TRY(add_rows(analysis, sources[i], untested));

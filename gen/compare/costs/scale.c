@@ -84,6 +84,7 @@ static fr_status settle_speed(fr_analysis *analysis, fr_ratio sides)
     if (diff->basis != FR_BASIS_SCALED || diff->empty_side)
         return FR_OK;
     analysis->bias = sides.lone ? 0 : sides.deviation;
+    analysis->spread = sides.spread;
     analysis->lone = sides.lone;
     diff->other_speed = sides.lone ? 1 : sides.other;
     if (diff->no_stacks)

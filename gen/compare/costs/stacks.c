@@ -48,18 +48,21 @@ static void add_node(fr_contents *out, const fr_analysis *analysis, const fr_sta
         out->moved += share_of(analysis->moved_self[call], cost, analysis->calls[call].self);
 }
 
-static double moved_subtrees(const fr_analysis *analysis, fr_span span)
+fr_status fr_sum_moves(fr_analysis *analysis)
 {
     const fr_graph *graph = analysis->graph;
+    if (!analysis->moved_before)
+        FR_TRY(FR_ARENA_NEW(&analysis->arena, analysis->moved_before, graph->end[0] + 1));
     double moved = 0;
-    for (uint32_t node = span.from, end = FR_MIN(span.to, graph->end[0]); node < end; node++) {
+    for (uint32_t node = 0; node < graph->end[0]; node++) {
         uint32_t call = graph->call_of[node];
         if (analysis->moved_total[call] != 0 && (graph->flags[node] & FR_OUTERMOST_CALL))
             moved += share_of(analysis->moved_total[call],
                               fr_span_cost(analysis, (fr_span){node, graph->end[node]}),
                               analysis->calls[call].total);
+        analysis->moved_before[node + 1] = moved;
     }
-    return moved;
+    return FR_OK;
 }
 
 /* Few nodes cost anything themselves, so they are reached through the entries. */
@@ -78,8 +81,8 @@ fr_status fr_read_stacks(fr_contents *out, const fr_analysis *analysis, const fr
             if (i == analysis->first_entry[entry->node] && entry->node < graph->end[0])
                 add_node(out, analysis, stacks, entry->node);
         }
-        if (stacks->scope != FR_SCOPE_SELF)
-            out->moved += moved_subtrees(analysis, *span);
+        if (stacks->scope != FR_SCOPE_SELF && span->from < graph->end[0])
+            out->moved += analysis->moved_before[span->to] - analysis->moved_before[span->from];
     }
     for (size_t i = 0; i < analysis->run_count; i++) {
         const fr_run_facts *run = &analysis->runs[i];

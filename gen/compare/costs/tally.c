@@ -1,14 +1,6 @@
 /* Sums by call and by function. Running sums over the preorder give any subtree's cost in one subtraction. */
 #include "compare/analysis.h"
 
-fr_pair fr_span_cost(const fr_analysis *analysis, fr_span span)
-{
-    const uint64_t *from = analysis->before[span.from];
-    const uint64_t *to = analysis->before[span.to];
-    return (fr_pair){(double)(to[FR_SIDE_BASE] - from[FR_SIDE_BASE]) * analysis->factor[FR_SIDE_BASE],
-                     (double)(to[FR_SIDE_HEAD] - from[FR_SIDE_HEAD]) * analysis->factor[FR_SIDE_HEAD]};
-}
-
 static void run_sums(fr_analysis *analysis, uint32_t nodes)
 {
     uint64_t sums[2] = {0, 0};

@@ -1,4 +1,4 @@
-/* Finds the changes, one cause at a time. The suspect that changed the most for its size is tried first. It
+/* Finds the changes, one cause at a time. The candidate that changed the most for its size is tried first. It
  * claims its stacks, and the sums are made again without them, so its callers and callees are not blamed for
  * the same thing. */
 #include "compare/findings/search.h"
@@ -28,16 +28,16 @@ static fr_status consider(fr_search *self, fr_scope scope, uint32_t id, fr_pair 
     if (least <= 0)
         return FR_OK;
     double size = cost.base + cost.head;
-    return FR_PUSH(self->suspects, (fr_suspect){scope, id, (float)(least / size), (float)size});
+    return FR_PUSH(self->candidates, (fr_candidate){scope, id, (float)(least / size), (float)size});
 }
 
-static fr_status list_suspects(fr_search *self)
+static fr_status list_candidates(fr_search *self)
 {
     const fr_analysis *analysis = self->analysis;
     const fr_graph *graph = analysis->graph;
     /* Against an empty side all callers changed in step, and the outermost would take the blame. */
     bool callers_tell = !analysis->diff->empty_side;
-    self->suspects.count = 0;
+    self->candidates.count = 0;
     for (uint32_t function = 0; function < graph->root; function++) {
         const fr_tally *tally = &analysis->functions[function];
         FR_TRY(consider(self, FR_SCOPE_SELF, function, tally->self));
@@ -53,14 +53,14 @@ static fr_status list_suspects(fr_search *self)
     return FR_OK;
 }
 
-static int compare_suspects(const void *context, uint32_t a, uint32_t b)
+static int compare_candidates(const void *context, uint32_t a, uint32_t b)
 {
-    const fr_suspect *x = (const fr_suspect *)context + a;
-    const fr_suspect *y = (const fr_suspect *)context + b;
+    const fr_candidate *x = (const fr_candidate *)context + a;
+    const fr_candidate *y = (const fr_candidate *)context + b;
     return FR_ORDER(y->rank, x->rank) ?: FR_ORDER(x->size, y->size) ?: FR_ORDER(x->scope, y->scope);
 }
 
-static bool is_stale(const fr_search *self, const fr_suspect *one)
+static bool is_stale(const fr_search *self, const fr_candidate *one)
 {
     if (one->scope == FR_SCOPE_CALL)
         return self->stale[one->id];
@@ -108,7 +108,7 @@ void fr_note_miss(const fr_search *self, const fr_test *result)
                              .high = change + result->interval / whole};
 }
 
-/* A callee that holds nearly all of the change takes the suspect's place, so the figures are its own. */
+/* A callee that holds nearly all of the change takes the candidate's place, so the figures are its own. */
 static fr_status narrow(fr_search *self, fr_test *result)
 {
     while (self->visits_left > 0) {
@@ -129,7 +129,7 @@ static fr_status narrow(fr_search *self, fr_test *result)
     return FR_OK;
 }
 
-static fr_status try_suspect(fr_search *self, const fr_suspect *one, bool *any)
+static fr_status try_candidate(fr_search *self, const fr_candidate *one, bool *any)
 {
     fr_test result;
     bool found = false;
@@ -144,7 +144,7 @@ static fr_status try_suspect(fr_search *self, const fr_suspect *one, bool *any)
     fr_pair wide = self->stacks.cost;
     FR_TRY(narrow(self, &result));
     FR_TRY(fr_blame(&finding, self->analysis, &self->stacks));
-    /* If the rest of the suspect plainly changed too, it would come back as a second finding. */
+    /* If the rest of the candidate plainly changed too, it would come back as a second finding. */
     fr_pair rest = fr_pair_minus(wide, self->stacks.cost);
     if (!self->analysis->exact && fr_delta(rest) * fr_delta(wide) > 0 &&
         fabs(fr_delta(rest)) > FR_SURE_DEVIATIONS * fr_count_deviation(self->analysis, rest)) {
@@ -157,22 +157,25 @@ static fr_status try_suspect(fr_search *self, const fr_suspect *one, bool *any)
     return fr_add_finding(self, finding, &result);
 }
 
-/* A suspect whose sums a finding has changed waits for the next round. */
+/* A candidate whose sums a finding has changed waits for the next round. */
 static fr_status search_round(fr_search *self, bool *found)
 {
     fr_analysis *analysis = self->analysis;
     uint32_t *order = NULL;
     analysis->diff->near_miss = analysis->diff->odd_base = analysis->diff->loading = (fr_finding){0};
-    FR_TRY(list_suspects(self));
-    FR_TRY(
-        fr_sort_order(&order, &analysis->arena, self->suspects.count, compare_suspects, self->suspects.at));
+    FR_TRY(list_candidates(self));
+    FR_TRY(fr_sort_order(&order, &analysis->arena, self->candidates.count, compare_candidates,
+                         self->candidates.at));
     memset(self->stale, 0, analysis->graph->call_count * sizeof *self->stale);
-    for (size_t i = 0; i < self->suspects.count && self->visits_left > 0; i++) {
-        const fr_suspect *one = &self->suspects.at[order[i]];
+    for (size_t i = 0; i < self->candidates.count && self->visits_left > 0; i++) {
+        const fr_candidate *one = &self->candidates.at[order[i]];
         if (analysis->diff->findings.count < FR_MOST_FINDINGS && !is_stale(self, one))
-            FR_TRY(try_suspect(self, one, found));
+            FR_TRY(try_candidate(self, one, found));
     }
-    return *found ? fr_tally_costs(analysis) : FR_OK;
+    if (!*found)
+        return FR_OK;
+    FR_TRY(fr_tally_costs(analysis));
+    return fr_sum_moves(analysis);
 }
 
 fr_status fr_search_functions(fr_search *self)
@@ -204,7 +207,7 @@ fr_status fr_search_findings(fr_analysis *analysis)
     fr_search self = {analysis,
                       .visits_left = LEAST_VISITS + VISITS_PER_NODE * (size_t)analysis->graph->node_count};
     fr_status status = search(&self);
-    fr_free(self.suspects.at);
+    fr_free(self.candidates.at);
     fr_free(self.stacks.spans.at);
     fr_free(self.narrower.spans.at);
     return status;

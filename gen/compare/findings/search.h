@@ -9,16 +9,16 @@ typedef struct {
     fr_scope scope;
     uint32_t id;
     float rank, size; /* floats, so that rounding does not decide between those that hold the same stacks */
-} fr_suspect;
+} fr_candidate;
 
 typedef struct {
     fr_analysis *analysis;
-    FR_VEC(fr_suspect) suspects;
+    FR_VEC(fr_candidate) candidates;
     fr_stacks stacks, narrower;
     bool *stale;     /* for each call: whether a finding of this round took some of its cost */
     uint8_t *walked; /* for each node: the last round in which it and its callers were made stale */
     uint8_t round;
-    size_t visits_left; /* bounds the work on deep trees, where every caller is a fr_suspect */
+    size_t visits_left; /* bounds the work on deep trees, where every caller is a candidate */
     double wanted;      /* 0, or a change that the clock has shown and no finding explains */
     double *pasts[FR_MOST_FINDINGS + 1];
     double intervals[FR_MOST_FINDINGS + 1], margins[FR_MOST_FINDINGS + 1];

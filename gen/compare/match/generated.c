@@ -94,15 +94,10 @@ static int score_of(const pairing *self, size_t rank, const fr_match_key *other)
 
 static size_t first_namesake(const pairing *self, uint32_t function)
 {
-    size_t low = 0;
-    for (size_t high = self->by_name.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (compare_names(self->matcher->generated, self->by_name.at[middle], function) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    size_t index = 0;
+    FR_BISECT(index, self->by_name.count,
+              compare_names(self->matcher->generated, self->by_name.at[index], function) < 0);
+    return index;
 }
 
 /* Lists the likely partners of a bare function, to be sorted best first. */

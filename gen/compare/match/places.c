@@ -1,4 +1,5 @@
 /* Where in their files functions start, and where an edit moves them. */
+#include "base/sort.h"
 #include "compare/match/match.h"
 
 int64_t fr_key_place(const fr_match_key *key)
@@ -8,15 +9,9 @@ int64_t fr_key_place(const fr_match_key *key)
 
 size_t fr_find_place(const fr_match_key *keys, const fr_u32s *functions, int64_t place)
 {
-    size_t low = 0;
-    for (size_t high = functions->count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (fr_key_place(&keys[functions->at[middle]]) < place)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    size_t index = 0;
+    FR_BISECT(index, functions->count, fr_key_place(&keys[functions->at[index]]) < place);
+    return index;
 }
 
 int64_t fr_moved_place(const fr_match_key *key, const fr_match_key *from, const fr_match_key *to)

@@ -3,18 +3,13 @@
  * counts allow, in both directions, and then a sample is taken to weigh more. */
 #include "base/sort.h"
 #include "compare/analysis.h"
+#include "compare/noise/series.h"
 
 enum { LEAST_SAMPLES = 10, LEAST_FUNCTIONS = 10 };
 /* Counting leaves a tenth of the functions beyond 1.3 deviations on each side, and seldom beyond this. */
 static const double USUAL_TAIL = 1.5;
 /* This part of a function's cost is its own stray. */
 static const double USUAL_STRAY = 0.05;
-
-static int compare_values(const void *context, uint32_t a, uint32_t b)
-{
-    const double *values = context;
-    return FR_ORDER(values[a], values[b]);
-}
 
 /* For each function of both sides that has enough samples: its change in self cost, in deviations. */
 static fr_status list_changes(double *out, size_t *count, fr_analysis *analysis, double ratio)
@@ -52,7 +47,7 @@ fr_status fr_weigh_clumps(bool *clumped, fr_analysis *analysis, double ratio)
     FR_TRY(list_changes(changes, &count, analysis, ratio));
     if (count < LEAST_FUNCTIONS)
         return FR_OK;
-    FR_TRY(fr_sort_order(&order, &analysis->arena, count, compare_values, changes));
+    FR_TRY(fr_sort_order(&order, &analysis->arena, count, fr_compare_doubles, changes));
     size_t tenth = (count + 4) / 10;
     double tail = fmin(-changes[order[tenth]], changes[order[count - 1 - tenth]]);
     *clumped = tail > USUAL_TAIL;

@@ -186,11 +186,10 @@ void fr_estimate_noise(fr_noise *out, const fr_noise_question *question)
     for (size_t i = 0; i < question->other_count; i++)
         learn(&self, sum_group(question->others[i], floor));
 
-    /* Many runs of one side do not make the other's only run less likely to be far off. */
     variance_parts difference = {
         .known = fr_count_variance(base.mean, base.step, head.mean, head.step) + base.bursts + head.bursts +
                  pow(question->bias, 2) * base.mean * head.mean,
-        .size = (base.mean + floor) * (head.mean + floor) * 2 * fmax(base.share, head.share)};
+        .size = (base.mean + floor) * (head.mean + floor) * (base.share + head.share)};
     /* An exact figure that repeats itself does not stray at all. */
     if (base.step + head.step == 0 && self.freedom > 0 && self.squares == 0)
         difference.size = 0;

@@ -6,12 +6,14 @@
 /* `floor` is a part of the total. Some costs stray as if they were that much larger: a collector runs when it
  * sees fit, and a disk may be cold. */
 static const fr_prior priors[FR_WORK_KINDS] = {
-    [FR_WORK_COMPILED] = {.stray = 0.011},
-    [FR_WORK_INTERPRETED] = {.stray = 0.011},
-    [FR_WORK_JIT] = {.stray = 0.0185},
+    [FR_WORK_COMPILED] = {.stray = 0.007},
+    [FR_WORK_INTERPRETED] = {.stray = 0.01},
+    [FR_WORK_JIT] = {.stray = 0.018},
     [FR_WORK_SYSTEM] = {.stray = 0.07, .floor = 0.02},
     [FR_WORK_LOADING] = {.stray = 0.15, .floor = 0.03},
 };
+/* Where most functions lie far from the scale, the usual stray is at least this part of how far. */
+static const double OF_SPREAD = 0.2;
 /* An exact figure can vary too, as threads interleave. */
 static const double EXACT_STRAY = 0.002;
 /* A JIT takes a while to settle on callbacks and library code, which counts for less in a long run. Under
@@ -92,7 +94,8 @@ fr_prior fr_prior_of(const fr_analysis *analysis, const fr_contents *held, fr_pa
         fr_prior prior = work_prior(work, analysis->total[FR_SIDE_BASE]);
         double own_floor =
             (work == FR_WORK_JIT ? held->floor : prior.floor) * fmin(fr_larger(part) / fr_larger(cost), 1);
-        variance += pow(prior.stray, 2) * (part.base + own_floor) * (part.head + own_floor);
+        variance += pow(fmax(prior.stray, OF_SPREAD * analysis->spread), 2) * (part.base + own_floor) *
+                    (part.head + own_floor);
         floor += own_floor;
     }
     /* What only one side has still strays among that side's runs. */

@@ -15,6 +15,12 @@ fr_status fr_scale_runs(fr_run_scale *out, const fr_profile *profile, uint32_t m
 /* What a diff assumes of a function's own cost, when the whole profile costs `total`. */
 fr_prior fr_usual_prior(const fr_function *function, double total);
 
+/* For fr_sort_order. */
+static inline int fr_compare_doubles(const void *values, uint32_t a, uint32_t b)
+{
+    return FR_ORDER(((const double *)values)[a], ((const double *)values)[b]);
+}
+
 enum { FR_MOST_LEVELS = 12 };
 
 /* Splits a series where its cost stepped and stayed, and gives the number of levels. One odd run is no level.

@@ -7,6 +7,8 @@ static const double COUNTING_ALLOWANCE = 1.6;
 /* In a program that runs to its end, a large burst is a phase that every run has. So bursts add no more
  * variance than counting this part of all samples would. */
 static const double LARGEST_BURST = 0.15;
+/* Under live traffic, a few bursts say little about how many there might have been. */
+static const double UNSEEN_BURSTS = 1.5;
 
 struct fr_slices {
     uint64_t first_tick, last_tick;
@@ -90,9 +92,9 @@ static double burst_variance(const fr_analysis *analysis, const fr_run_facts *ru
     /* A burst goes up and down again. One step alone is the start or the end of a phase. */
     steps -= analysis->live ? 0 : largest;
     double variance = steps / 2 * SLICES / (SLICES - 1) - COUNTING_ALLOWANCE * cost * run->period;
-    if (!analysis->live)
-        variance = fmin(variance, LARGEST_BURST * run->total * run->period);
-    return fmax(variance, 0);
+    return fmax(analysis->live ? UNSEEN_BURSTS * variance
+                               : fmin(variance, LARGEST_BURST * run->total * run->period),
+                0);
 }
 
 fr_status fr_add_bursts(fr_reading *runs, fr_analysis *analysis, const fr_stacks *stacks)

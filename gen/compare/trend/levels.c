@@ -1,6 +1,7 @@
 #include "compare/trend/levels.h"
 
 #include "base/sort.h"
+#include "compare/noise/series.h"
 
 #include <math.h>
 
@@ -13,16 +14,10 @@ enum {
 /* As a part of the total: the least noise that is assumed, even of exact figures. */
 static const double least_noise = 0.0005;
 
-static int compare_doubles(const void *context, uint32_t a, uint32_t b)
-{
-    const double *values = context;
-    return FR_ORDER(values[a], values[b]);
-}
-
 static fr_status find_median(double *out, fr_arena *arena, const double *values, uint32_t count)
 {
     uint32_t *order = NULL;
-    FR_TRY(fr_sort_order(&order, arena, count, compare_doubles, values));
+    FR_TRY(fr_sort_order(&order, arena, count, fr_compare_doubles, values));
     *out = count > 0 ? (values[order[(count - 1) / 2]] + values[order[count / 2]]) / 2 : 0;
     return FR_OK;
 }

@@ -1,5 +1,6 @@
 #include "compare/trend/window.h"
 
+#include "base/sort.h"
 #include "profile/build.h"
 
 enum {
@@ -96,21 +97,16 @@ uint32_t fr_function_in_history(const fr_trend *trend, const fr_window *window, 
 {
     const fr_profile *profile = trend->history->profile;
     const fr_function *wanted = &window->profile->functions.at[function];
-    uint32_t low = 0;
-    for (uint32_t high = (uint32_t)profile->functions.count; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (fr_str_compare(profile->functions.at[middle].name, wanted->name) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t low = 0;
+    FR_BISECT(low, profile->functions.count,
+              fr_str_compare(profile->functions.at[low].name, wanted->name) < 0);
     uint32_t found = FR_NONE;
     for (; low < profile->functions.count && fr_str_equal(profile->functions.at[low].name, wanted->name);
          low++) {
         const fr_function *one = &profile->functions.at[low];
         if (found == FR_NONE ||
             (fr_str_equal(one->module, wanted->module) && fr_str_equal(one->variant, wanted->variant)))
-            found = low;
+            found = (uint32_t)low;
     }
     return found;
 }
