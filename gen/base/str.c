@@ -85,21 +85,3 @@ bool fr_str_all(fr_str text, bool (*test)(char))
     }
     return text.size > 0;
 }
-
-bool fr_str_is_any(fr_str text, const char *const *words, size_t count)
-{
-    for (size_t i = 0; i < count && text.size > 0; i++) {
-        if (text.at[0] == words[i][0] && fr_str_is(text, words[i]))
-            return true;
-    }
-    return false;
-}
-
-bool fr_str_starts_any(fr_str text, const char *const *prefixes, size_t count)
-{
-    for (size_t i = 0; i < count && text.size > 0; i++) {
-        if (text.at[0] == prefixes[i][0] && fr_str_starts(text, prefixes[i]))
-            return true;
-    }
-    return false;
-}

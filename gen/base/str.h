@@ -133,5 +133,3 @@ fr_str fr_str_next_line(fr_str *rest);
 fr_str fr_str_basename(fr_str path);
 /* False for an empty text. */
 bool fr_str_all(fr_str text, bool (*test)(char));
-bool fr_str_is_any(fr_str text, const char *const *words, size_t count);
-bool fr_str_starts_any(fr_str text, const char *const *prefixes, size_t count);
