@@ -39,6 +39,9 @@ PY_SPY = f"""for word; do [ "$last" != --output ] || output=$word; last=$word; d
 {NOTE_PROGRAM}
 cp "$CAPTURE" "$output"
 touch seen"""
+NOTE_IDLE_CHILD = """until for child in $(grep -ls "^PPid:.$last$" /proc/[0-9]*/status | cut -d/ -f3); do
+    grep -qs 'posix[.]read' "/proc/$child/cmdline" && echo "$child"
+done | grep . >>"$NOTES"; do sleep 0.02; done"""
 UNTIL_SEEN = """import os, time
 warming_up = not os.path.exists("warm")
 open("warm", "w")
@@ -111,8 +114,7 @@ class ProfilersTest(BenchTest):
 
     def test_py_spy_always_has_a_python_to_follow_while_a_script_runs_several(self):
         self.sides("main.py", UNTIL_SEEN)
-        idle = 'until pgrep -P "$last" -f posix.read >>"$NOTES"; do sleep 0.02; done'
-        env = {**self.fake_program("py-spy", PY_SPY.replace(NOTE_PROGRAM, idle)),
+        env = {**self.fake_program("py-spy", PY_SPY.replace(NOTE_PROGRAM, NOTE_IDLE_CHILD)),
                "CAPTURE": str(DATA / "speedscope" / "etl.speedscope.json")}
         self.record("base", "head", "--", "sh", "-c", f"{sys.executable} -S -c 'import time; time.sleep(0.2)'; {sys.executable} -S main.py",
                     env=env)
