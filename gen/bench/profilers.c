@@ -154,7 +154,7 @@ static const fr_profiler heaptrack = {
     prepare_heaptrack, .distorts = true};
 static const fr_profiler none = {"none", "no profiler"};
 
-const fr_profiler *fr_profiler_named(const char *name)
+static const fr_profiler *profiler_named(const char *name)
 {
     static const fr_profiler *const all[] = {&node, &fr_perf_profiler, &py_spy, &jfr, &heaptrack, &none};
     for (size_t i = 0; i < FR_LENGTH(all); i++) {
@@ -202,7 +202,7 @@ size_t fr_profiler_candidates(const fr_profiler *out[FR_MAX_CANDIDATES], const f
                                                [FR_RUNTIME_PYTHON] = &py_spy,
                                                [FR_RUNTIME_JAVA] = &jfr};
     if (options->bench.profiler) {
-        out[0] = fr_profiler_named(options->bench.profiler);
+        out[0] = profiler_named(options->bench.profiler);
         return 1;
     }
     fr_runtime runtime = fr_runtime_of(fr_str_basename(fr_str_of(program)));

@@ -26,8 +26,6 @@ extern const fr_profiler fr_perf_profiler;
 
 enum { FR_MAX_CANDIDATES = 3 };
 
-/* NULL for an unknown name. */
-const fr_profiler *fr_profiler_named(const char *name);
 /* Why it cannot record the program at this path, in words that follow its title, or NULL. */
 const char *fr_profiler_obstacle(const fr_profiler *profiler, fr_host *host, const char *program);
 /* Whether the metric or the gate is one of memory. */
