@@ -80,6 +80,17 @@ TEST(a_background_is_a_name_or_six_hexadecimal_digits)
     assert_int_not_equal(background.top, background.bottom);
 }
 
+TEST(the_java_palette_knows_packages_by_their_whole_first_part)
+{
+    const fr_view_options java = {.palette = 6};
+    fr_function in_package = {.name = FR_STR("com/acme/Cart.add")};
+    fr_function native = {.name = FR_STR("compute.constprop.0")};
+    uint32_t green = fr_function_color(&in_package, &java);
+    uint32_t red = fr_function_color(&native, &java);
+    assert_true((green >> 8 & 0xFF) > green >> 16);
+    assert_true(red >> 16 > (red >> 8 & 0xFF));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -87,6 +98,7 @@ int main(void)
         cmocka_unit_test(a_colour_follows_from_module_and_name_alone),
         cmocka_unit_test(the_diff_scale_darkens_outwards_and_needs_no_red_or_green),
         cmocka_unit_test(a_background_is_a_name_or_six_hexadecimal_digits),
+        cmocka_unit_test(the_java_palette_knows_packages_by_their_whole_first_part),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
