@@ -286,7 +286,7 @@ static void parse_all(pipeline *line, fr_worker *worker, bool is_first)
         parse_block(line, worker, &next, into);
         lock(&line->order);
         into->ready = true;
-        if ((is_first || line->from_pipe) && !line->has_committer)
+        if (is_first && !line->has_committer)
             commit_what_is_ready(line);
         pthread_mutex_unlock(&line->order);
     }
@@ -328,7 +328,8 @@ fr_status fr_blocks_read(fr_blocks *blocks)
     FR_TRY(fr_source_peek(blocks->reader->source, &head, least_bytes));
     uint32_t jobs = head.size < least_bytes ? 1 : FR_MAX(options->jobs, 1);
     blocks->names = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    line.parser_jobs = line.parsers = jobs - (blocks->commits_apart && jobs > 1);
+    /* A pipe holds one block. With a committer to take blocks over, somebody is nearly always emptying it. */
+    line.parser_jobs = line.parsers = jobs - ((blocks->commits_apart || line.from_pipe) && jobs > 1);
     line.slot_count = jobs * BATCHES_PER_JOB;
     FR_TRY(FR_NEW(line.slots, line.slot_count));
 
