@@ -38,6 +38,13 @@ static fr_status fill_from_bytes(fr_stage *stage, char *into, size_t size, size_
     return FR_OK;
 }
 
+static void count_read(raw_stage *raw, size_t size)
+{
+    raw->done += size;
+    if (raw->progress)
+        raw->progress(raw->progress_context, raw->done, raw->total);
+}
+
 static fr_status fill_from_fd(fr_stage *stage, char *into, size_t size, size_t *got)
 {
     raw_stage *raw = (raw_stage *)stage;
@@ -50,14 +57,12 @@ static fr_status fill_from_fd(fr_stage *stage, char *into, size_t size, size_t *
                            strerror(errno));
     }
     *got = (size_t)count;
-    raw->done += *got;
     /* Files in /sys state a size that they never reach, so only a size that changed counts. */
     struct stat now;
     if (count == 0 && raw->done < raw->total && fstat(raw->fd, &now) == 0 &&
         (uint64_t)now.st_size < raw->total)
         stage->origin->damage = "the file shrank while it was being read";
-    if (raw->progress)
-        raw->progress(raw->progress_context, raw->done, raw->total);
+    count_read(raw, *got);
     return FR_OK;
 }
 
@@ -129,6 +134,28 @@ fr_status fr_source_peek(fr_source *source, fr_str *out, size_t size)
 void fr_source_skip(fr_source *source, size_t size)
 {
     fr_stage_skip(source->top, size);
+}
+
+bool fr_source_read_at(const fr_source *source, char *into, size_t size, uint64_t place)
+{
+    for (ssize_t count = 0; size > 0; into += count, place += count, size -= count) {
+        if ((count = pread(source->raw->fd, into, size, (off_t)place)) <= 0)
+            return false;
+    }
+    return true;
+}
+
+bool fr_source_look_ahead(const fr_source *source, char *into, size_t size, size_t distance)
+{
+    const fr_stage *top = source->top;
+    return top == &source->raw->stage && source->raw->total > 0 && top->held_from == top->held.size &&
+           fr_source_read_at(source, into, size, lseek(source->raw->fd, 0, SEEK_CUR) + distance);
+}
+
+uint64_t fr_source_pass(fr_source *source, size_t size)
+{
+    count_read(source->raw, size);
+    return lseek(source->raw->fd, (off_t)size, SEEK_CUR) - size;
 }
 
 const char *fr_source_damage(const fr_source *source)

@@ -24,6 +24,14 @@ fr_status fr_source_peek(fr_source *source, fr_str *out, size_t size);
 /* Drops bytes that were just peeked at. */
 void fr_source_skip(fr_source *source, size_t size);
 
+/* Several threads can read a plain file at once. This copies the bytes that lie `distance` ahead, and is
+ * false if they are not all there or the source is any other. */
+bool fr_source_look_ahead(const fr_source *source, char *into, size_t size, size_t distance);
+/* After that has worked: passes over bytes, and gives the place from which any thread may read them. */
+uint64_t fr_source_pass(fr_source *source, size_t size);
+/* False if they are no longer there. */
+bool fr_source_read_at(const fr_source *source, char *into, size_t size, uint64_t place);
+
 /* Once the end is reached: why it came early, such as a compressed stream that stops midway; else NULL. */
 const char *fr_source_damage(const fr_source *source);
 /* Once the end is reached: whether bytes after the compressed data were left out. */

@@ -1,29 +1,14 @@
 #include "read/stream/blocks.h"
 
-#include "base/limits.h"
 #include "base/parallel.h"
+#include "read/stream/cutter.h"
 
 enum {
     /* Larger blocks repeat more of their own lines, and an unpacker's window changes cores less often. Beyond
      * this they gain nothing. */
     BLOCK_BYTES = (1 << 20) - FR_STAGGER_BYTES,
-    MAX_RECORD_BYTES = 512 << 20,
-    /* A frame may take two lines. With more lines than this and no border, there is no record to keep whole.
-     */
-    MAX_RECORD_LINES = 2 * FR_MAX_STACK_DEPTH + 16,
-    BATCHES_PER_JOB = 4,
-    /* The locks are held for microseconds, and sleeping costs more than that. */
-    SPINS = 4000
+    BATCHES_PER_JOB = 4
 };
-
-typedef struct {
-    fr_buffer text;
-    size_t number;
-    fr_status status;
-    fr_ending ending;
-    uint32_t lines; /* counted only while a block grows; on failure, the line at fault */
-    const char *limit;
-} block;
 
 typedef struct {
     fr_batch batch;
@@ -33,15 +18,8 @@ typedef struct {
 
 typedef struct {
     fr_blocks *blocks;
-    size_t block_bytes;
-    bool from_pipe;
+    fr_cutter cutter;
     size_t parser_jobs; /* the job after them, if any, is there to commit */
-
-    pthread_mutex_t reading;
-    fr_buffer carry; /* the start of the next block */
-    size_t taken;    /* blocks */
-    bool exhausted;
-    fr_error source_error; /* counts only if no earlier block fails */
 
     pthread_mutex_t order;
     pthread_cond_t advanced;
@@ -49,7 +27,7 @@ typedef struct {
     size_t parsers; /* that have not ended */
     bool committing, has_committer;
     bool committer_waits;
-    block handed_over; /* to the committer, which was waiting */
+    fr_block handed_over; /* to the committer, which was waiting */
     uint64_t lines_before;
     _Atomic fr_status status;
 
@@ -57,21 +35,9 @@ typedef struct {
     size_t slot_count;
 } pipeline;
 
-static void lock(pthread_mutex_t *mutex)
-{
-    for (int spin = 0; spin < SPINS; spin++) {
-        if (pthread_mutex_trylock(mutex) == 0)
-            return;
-#if defined(__x86_64__)
-        __builtin_ia32_pause();
-#endif
-    }
-    pthread_mutex_lock(mutex);
-}
-
 void fr_blocks_lock(fr_blocks *blocks)
 {
-    lock(&blocks->names);
+    fr_spin_lock(&blocks->names);
 }
 
 void fr_blocks_unlock(fr_blocks *blocks)
@@ -90,61 +56,6 @@ fr_status fr_blocks_add_frame(fr_blocks *blocks, uint32_t *id, const fr_frame_te
 fr_status fr_batch_warn(fr_batch *batch, const char *text, bool is_cut)
 {
     return FR_PUSH(batch->records, (fr_record){.warning = text, .is_cut = is_cut, .line = batch->line_count});
-}
-
-static fr_status check_size(block *next)
-{
-    next->lines = 0;
-    for (fr_str rest = fr_buffer_str(&next->text); rest.size > 0;) {
-        next->lines++;
-        if (fr_str_next_line(&rest).size > FR_MAX_LINE_BYTES) {
-            next->limit = FR_TOO_LONG;
-            return FR_OVER_LIMIT;
-        }
-    }
-    if (next->text.size <= MAX_RECORD_BYTES)
-        return FR_OK;
-    next->lines = 1;
-    next->limit = "one sample takes more than 512 MiB";
-    return FR_OVER_LIMIT;
-}
-
-static fr_str whole_lines(const fr_buffer *text)
-{
-    fr_split parts = fr_str_split_last(fr_buffer_str(text), '\n');
-    return (fr_str){text->at, parts.found ? parts.before.size + 1 : 0};
-}
-
-static fr_status read_block(pipeline *line, block *next)
-{
-    fr_source *source = line->blocks->reader->source;
-    fr_buffer *text = &next->text;
-    text->size = 0;
-    fr_buffer_add(text, fr_buffer_str(&line->carry));
-    line->carry.size = 0;
-    for (;;) {
-        size_t wanted = FR_MAX(line->block_bytes, text->size / 2);
-        size_t got = 0;
-        char *room = fr_buffer_room(text, wanted);
-        FR_TRY(room ? fr_source_read(source, room, wanted, &got) : FR_NO_MEMORY);
-        text->size += got;
-        if (text->size > MAX_RECORD_LINES)
-            FR_TRY(check_size(next));
-        if (got < wanted) {
-            next->ending = fr_source_damage(source) ? FR_BREAKS_OFF : FR_ENDS_HERE;
-            text->size = next->ending == FR_BREAKS_OFF ? whole_lines(text).size : text->size;
-            return FR_OK;
-        }
-        fr_str lines = whole_lines(text);
-        size_t border = line->blocks->border ? line->blocks->border(line->blocks, lines) : lines.size;
-        if (border == 0 && next->lines > MAX_RECORD_LINES)
-            border = lines.size;
-        if (border > 0) {
-            fr_buffer_add(&line->carry, fr_str_skip(fr_buffer_str(text), border));
-            text->size = border;
-            return line->carry.status;
-        }
-    }
 }
 
 static fr_status commit_batch(pipeline *line, const slot *done)
@@ -173,8 +84,11 @@ static fr_status commit_batch(pipeline *line, const slot *done)
         reader->profile->limit = done->batch.limit;
         fr_blocks_unlock(blocks);
     }
-    if (done->unreadable)
-        *reader->error = line->source_error;
+    if (done->unreadable) {
+        fr_spin_lock(&line->cutter.lock);
+        *reader->error = line->cutter.error;
+        pthread_mutex_unlock(&line->cutter.lock);
+    }
     return done->status;
 }
 
@@ -187,7 +101,7 @@ static void commit_what_is_ready(pipeline *line)
         pthread_mutex_unlock(&line->order);
         if (line->status == FR_OK && !line->blocks->stopped)
             line->status = commit_batch(line, next);
-        lock(&line->order);
+        fr_spin_lock(&line->order);
         line->committing = next->ready = false;
         line->committed++;
         pthread_cond_broadcast(&line->advanced);
@@ -196,12 +110,12 @@ static void commit_what_is_ready(pipeline *line)
 
 static slot *await_slot(pipeline *line, size_t number)
 {
-    lock(&line->order);
+    fr_spin_lock(&line->order);
     while (number >= line->committed + line->slot_count) {
-        if (line->has_committer)
-            pthread_cond_broadcast(&line->advanced);
-        else
+        if (!line->has_committer)
             commit_what_is_ready(line);
+        else if (line->committer_waits && line->slots[line->committed % line->slot_count].ready)
+            pthread_cond_broadcast(&line->advanced);
         if (number >= line->committed + line->slot_count)
             pthread_cond_wait(&line->advanced, &line->order);
     }
@@ -209,7 +123,7 @@ static slot *await_slot(pipeline *line, size_t number)
     return &line->slots[number % line->slot_count];
 }
 
-static void parse_block(pipeline *line, fr_worker *worker, const block *next, slot *into)
+static void parse_block(pipeline *line, fr_worker *worker, const fr_block *next, slot *into)
 {
     fr_batch *batch = &into->batch;
     batch->records.count = batch->frames.count = 0;
@@ -223,7 +137,7 @@ static void parse_block(pipeline *line, fr_worker *worker, const block *next, sl
 /* It may start late, or only after the parsers have ended if no thread could be made. */
 static void commit_all(pipeline *line, fr_worker *worker)
 {
-    lock(&line->order);
+    fr_spin_lock(&line->order);
     line->has_committer = true;
     for (commit_what_is_ready(line); line->parsers > 0; commit_what_is_ready(line)) {
         line->committer_waits = true;
@@ -232,7 +146,7 @@ static void commit_all(pipeline *line, fr_worker *worker)
             slot *into = &line->slots[line->handed_over.number % line->slot_count];
             pthread_mutex_unlock(&line->order);
             parse_block(line, worker, &line->handed_over, into);
-            lock(&line->order);
+            fr_spin_lock(&line->order);
             into->ready = true;
         }
         line->committer_waits = false;
@@ -241,12 +155,12 @@ static void commit_all(pipeline *line, fr_worker *worker)
 }
 
 /* Gives the block to a committer that has nothing to do, and takes that one's empty buffer. */
-static bool hand_over(pipeline *line, block *next)
+static bool hand_over(pipeline *line, fr_block *next)
 {
-    lock(&line->order);
+    fr_spin_lock(&line->order);
     bool waits = line->committer_waits;
     if (waits) {
-        block empty = line->handed_over;
+        fr_block empty = line->handed_over;
         line->handed_over = *next;
         *next = empty;
         line->committer_waits = false;
@@ -256,42 +170,24 @@ static bool hand_over(pipeline *line, block *next)
     return waits;
 }
 
-/* False when there is nothing more to read. */
-static bool take_block(pipeline *line, block *next)
-{
-    /* Spinning would take the processor from the program that fills the pipe. */
-    if (line->from_pipe)
-        pthread_mutex_lock(&line->reading);
-    else
-        lock(&line->reading);
-    bool goes_on = !line->exhausted && line->status == FR_OK && !line->blocks->stopped;
-    if (goes_on) {
-        *next = (block){.text = next->text, .number = line->taken++};
-        next->status = read_block(line, next);
-        line->exhausted = next->status != FR_OK || next->ending != FR_MORE_FOLLOWS;
-    }
-    pthread_mutex_unlock(&line->reading);
-    return goes_on;
-}
-
 /* The profile's tables stay in one core's cache if one thread commits. Without a committer that is the first,
  * and the others step in only where they would have to wait. */
 static void parse_all(pipeline *line, fr_worker *worker, bool is_first)
 {
-    block next = {0};
-    while (take_block(line, &next)) {
+    fr_block next = {0};
+    while (line->status == FR_OK && !line->blocks->stopped && fr_cutter_take(&line->cutter, &next)) {
         slot *into = await_slot(line, next.number);
         if (hand_over(line, &next))
             continue;
         parse_block(line, worker, &next, into);
-        lock(&line->order);
+        fr_spin_lock(&line->order);
         into->ready = true;
         if (is_first && !line->has_committer)
             commit_what_is_ready(line);
         pthread_mutex_unlock(&line->order);
     }
     fr_buffer_free(&next.text);
-    lock(&line->order);
+    fr_spin_lock(&line->order);
     commit_what_is_ready(line);
     line->parsers--;
     pthread_cond_broadcast(&line->advanced);
@@ -317,23 +213,22 @@ fr_status fr_blocks_read(fr_blocks *blocks)
     const fr_read_options *options = blocks->reader->options;
     fr_reader_return_unread(blocks->reader);
     pipeline line = {.blocks = blocks,
+                     .cutter = {blocks, options->block_bytes ?: BLOCK_BYTES, PTHREAD_MUTEX_INITIALIZER},
                      .lines_before = blocks->reader->line,
-                     .block_bytes = options->block_bytes ?: BLOCK_BYTES,
-                     .from_pipe = fr_source_is_pipe(blocks->reader->source),
-                     .reading = PTHREAD_MUTEX_INITIALIZER,
                      .order = PTHREAD_MUTEX_INITIALIZER,
                      .advanced = PTHREAD_COND_INITIALIZER};
     fr_str head;
-    size_t least_bytes = FR_MIN(line.block_bytes, FR_HEAD_BYTES);
+    size_t least_bytes = FR_MIN(line.cutter.block_bytes, FR_HEAD_BYTES);
     FR_TRY(fr_source_peek(blocks->reader->source, &head, least_bytes));
     uint32_t jobs = head.size < least_bytes ? 1 : FR_MAX(options->jobs, 1);
     blocks->names = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     /* A pipe holds one block. With a committer to take blocks over, somebody is nearly always emptying it. */
-    line.parser_jobs = line.parsers = jobs - ((blocks->commits_apart || line.from_pipe) && jobs > 1);
+    line.parser_jobs = line.parsers =
+        jobs - ((blocks->commits_apart || fr_source_is_pipe(blocks->reader->source)) && jobs > 1);
     line.slot_count = jobs * BATCHES_PER_JOB;
     FR_TRY(FR_NEW(line.slots, line.slot_count));
 
-    fr_error *usual_error = fr_source_swap_error(blocks->reader->source, &line.source_error);
+    fr_error *usual_error = fr_source_swap_error(blocks->reader->source, &line.cutter.error);
     fr_parallel_for(jobs, jobs, work, &line);
     fr_source_swap_error(blocks->reader->source, usual_error);
     blocks->reader->stopped_early = blocks->stopped;
@@ -342,7 +237,7 @@ fr_status fr_blocks_read(fr_blocks *blocks)
         fr_free(line.slots[i].batch.frames.at);
     }
     fr_free(line.slots);
-    fr_buffer_free(&line.carry);
+    fr_buffer_free(&line.cutter.carry);
     fr_buffer_free(&line.handed_over.text);
     return line.status;
 }

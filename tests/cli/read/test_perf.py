@@ -65,7 +65,7 @@ class Repeats(CommandTest):
         names = ["walk", "walk_all", "walk_allx", "a->b", "visit_" + "x" * 90, "visit_" + "x" * 89 + "y"]
         pieces = [[rng.choice(names) for _ in range(rng.randrange(1, 9))] for _ in range(12)]
         text, stacks = [], collections.Counter()
-        for _ in range(2500):
+        for _ in range(6000):
             chain = [name for _ in range(rng.randrange(1, 6)) for name in rng.choice(pieces)]
             text.append("app     7     1.000000:          1 cycles: \n")
             for name in chain:
@@ -74,11 +74,22 @@ class Repeats(CommandTest):
             text.append("\n")
             stacks[";".join(["app", *reversed(chain)]).replace("->", ";")] += 1
         text = "".join(text)
-        self.assertGreater(len(text), 1_200_000)
+        self.assertGreater(len(text), 4_000_000)
+        self.write("a.perf", text)
         for jobs in "13":
             self.assertEqual(self.stacks("--jobs", jobs, stdin=text), stacks)
+            self.assertEqual(self.stacks("--jobs", jobs, "a.perf"), stacks)
         first_junk = text[:text.index("no frame")].count("\n") + 1
         self.assertIn(first_junk, [warning["line"] for warning in self.json(stdin=text)["warnings"][:2]])
+
+    def test_a_file_is_cut_between_samples_of_any_length(self):
+        deep = sample(*["recurse (/bin/app)"] * 3000)
+        self.write("a.perf", (WORK * 700 + deep) * 30 + "log line\n")
+        for jobs in "14":
+            report = self.json("--jobs", jobs, "a.perf")
+            self.assertEqual(function(report, "recurse")["self"], {"cycles": 3000})
+            self.assertEqual(function(report, "work")["self"], {"cycles": 2_100_000})
+            self.assertEqual([warning["line"] for warning in report["warnings"]], [30 * (2800 + 3002) + 1])
 
     def test_a_chain_longer_than_what_is_remembered(self):
         for frames in (["f (/x)"] * 20_000, [f"f{i} (/x)" for i in range(20_000)]):
