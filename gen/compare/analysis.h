@@ -95,6 +95,10 @@ typedef struct {
     uint32_t node, run, row;
     float uneven; /* the deviation that uneven samples add to its count's */
     uint64_t value;
+    /* From fr_share_out, as tests read many entries and their nodes lie far apart. */
+    double moved; /* its part of its call's `moved_self` */
+    float floor;  /* its function's */
+    uint8_t work;
 } fr_entry;
 
 typedef struct {
@@ -125,7 +129,7 @@ typedef struct {
 
     /* From fr_tally_costs, over what no finding has claimed. */
     fr_tally *functions, *calls;
-    uint64_t (*before)[2]; /* for each node and side: the cost of all earlier nodes */
+    uint64_t (*before)[2]; /* for each entry and side: the cost of all earlier entries */
     fr_pair loading;       /* what loading code costs */
     uint8_t *claims;       /* for each node: 0, or 1 + the index of its finding */
 
@@ -143,7 +147,7 @@ typedef struct {
 
     /* From fr_find_moves. For each call: how much of its change only came from, or went to, another place. */
     double *moved_self, *moved_total;
-    double *moved_before; /* from fr_sum_moves; for each node: the earlier nodes' parts of `moved_total` */
+    double *moved_before; /* from fr_share_out; for each node: the earlier nodes' parts of `moved_total` */
 
     /* From fr_find_floors. For each function of a JIT: it strays as if it cost this much more. */
     double *floors;
@@ -199,8 +203,8 @@ fr_status fr_tally_costs(fr_analysis *analysis);
 /* Of the profile's own nodes. */
 static inline fr_pair fr_span_cost(const fr_analysis *analysis, fr_span span)
 {
-    const uint64_t *from = analysis->before[span.from];
-    const uint64_t *to = analysis->before[span.to];
+    const uint64_t *from = analysis->before[analysis->first_entry[span.from]];
+    const uint64_t *to = analysis->before[analysis->first_entry[span.to]];
     return (fr_pair){(double)(to[FR_SIDE_BASE] - from[FR_SIDE_BASE]) * analysis->factor[FR_SIDE_BASE],
                      (double)(to[FR_SIDE_HEAD] - from[FR_SIDE_HEAD]) * analysis->factor[FR_SIDE_HEAD]};
 }
@@ -243,8 +247,8 @@ typedef struct {
     double floor; /* the mean of their functions' */
 } fr_contents;
 
-/* After each fr_tally_costs, once the moves are known. */
-fr_status fr_sum_moves(fr_analysis *analysis);
+/* Hands moves and floors down to nodes and entries. It follows each fr_tally_costs. */
+fr_status fr_share_out(fr_analysis *analysis);
 /* Fills in the cost and the spans, from the scope and the id. */
 fr_status fr_list_stacks(fr_stacks *stacks, const fr_analysis *analysis);
 fr_status fr_read_stacks(fr_contents *out, const fr_analysis *analysis, const fr_stacks *stacks);

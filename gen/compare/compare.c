@@ -49,6 +49,7 @@ static fr_status compare_metric(fr_analysis *analysis, const bool *has_metric)
     FR_TRY(fr_join_renames(analysis));
     FR_TRY(fr_find_moves(analysis));
     FR_TRY(fr_find_floors(analysis));
+    FR_TRY(fr_share_out(analysis));
     FR_TRY(fr_find_detectable(analysis));
     if (analysis->diff->doubt == FR_NO_DOUBT)
         FR_TRY(fr_search_findings(analysis));

@@ -39,8 +39,9 @@ typedef enum {
     FR_DOUBT_TWO_SCALES,
     /* Base has no kernel frames, as with `cycles:u`, and head has too many to leave out: its `kernel`. */
     FR_DOUBT_KERNEL,
-    FR_DOUBT_OVERLONG, /* a run is `overlong`: it could not be cut to the time that the dumps share */
-    FR_DOUBT_NO_SCALE  /* one function is all of the profile, and costs `speed` times as much in head */
+    FR_DOUBT_OVERLONG,   /* a run is `overlong`: it could not be cut to the time that the dumps share */
+    FR_DOUBT_UNFINISHED, /* too many large stacks differ to test them all */
+    FR_DOUBT_NO_SCALE    /* one function is all of the profile, and costs `speed` times as much in head */
 } fr_doubt;
 
 /* Why points of a history were set aside. */

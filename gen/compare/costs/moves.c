@@ -293,5 +293,5 @@ fr_status fr_find_moves(fr_analysis *analysis)
     fr_status status = find_moves(&self);
     fr_free(self.changes.at);
     fr_free(self.matches.at);
-    return status == FR_OK ? fr_sum_moves(analysis) : status;
+    return status;
 }

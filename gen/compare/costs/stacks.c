@@ -34,21 +34,15 @@ static double share_of(double moved, fr_pair node, fr_pair call)
     return part > 0 ? moved * part / (moved > 0 ? call.head : call.base) : 0;
 }
 
-/* What the node costs itself. */
-static void add_node(fr_contents *out, const fr_analysis *analysis, const fr_stacks *stacks, uint32_t node)
+/* Of one of the compared profile's own. */
+static fr_pair entry_cost(const fr_analysis *analysis, const fr_entry *entry)
 {
-    const fr_graph *graph = analysis->graph;
-    uint32_t call = graph->call_of[node];
-    fr_pair cost = fr_span_cost(analysis, (fr_span){node, node + 1});
-    fr_pair_add(&out->work[graph->work[node]], cost);
-    if (cost.base + cost.head > 0)
-        out->floor += (cost.base + cost.head) / (stacks->cost.base + stacks->cost.head) *
-                      analysis->floors[fr_graph_function_at(graph, node)];
-    if (analysis->moved_self[call] != 0)
-        out->moved += share_of(analysis->moved_self[call], cost, analysis->calls[call].self);
+    uint8_t side = analysis->runs[entry->run].side;
+    double value = (double)entry->value * analysis->factor[side];
+    return side == FR_SIDE_BASE ? (fr_pair){.base = value} : (fr_pair){.head = value};
 }
 
-fr_status fr_sum_moves(fr_analysis *analysis)
+fr_status fr_share_out(fr_analysis *analysis)
 {
     const fr_graph *graph = analysis->graph;
     if (!analysis->moved_before)
@@ -61,6 +55,16 @@ fr_status fr_sum_moves(fr_analysis *analysis)
                               fr_span_cost(analysis, (fr_span){node, graph->end[node]}),
                               analysis->calls[call].total);
         analysis->moved_before[node + 1] = moved;
+    }
+    for (size_t i = 0; i < analysis->first_entry[graph->end[0]]; i++) {
+        fr_entry *entry = &analysis->entries.at[i];
+        uint32_t call = graph->call_of[entry->node];
+        entry->moved = analysis->claims[entry->node]
+                           ? 0
+                           : share_of(analysis->moved_self[call], entry_cost(analysis, entry),
+                                      analysis->calls[call].self);
+        entry->floor = (float)analysis->floors[graph->callee[call]];
+        entry->work = graph->work[entry->node];
     }
     return FR_OK;
 }
@@ -78,12 +82,17 @@ fr_status fr_read_stacks(fr_contents *out, const fr_analysis *analysis, const fr
                 continue;
             out->runs[entry->run].cost += (double)entry->value;
             out->runs[entry->run].bursts += (double)entry->uneven * entry->uneven;
-            if (i == analysis->first_entry[entry->node] && entry->node < graph->end[0])
-                add_node(out, analysis, stacks, entry->node);
+            if (entry->node >= graph->end[0])
+                continue;
+            fr_pair cost = entry_cost(analysis, entry);
+            fr_pair_add(&out->work[entry->work], cost);
+            out->floor += (cost.base + cost.head) * entry->floor;
+            out->moved += entry->moved;
         }
         if (stacks->scope != FR_SCOPE_SELF && span->from < graph->end[0])
             out->moved += analysis->moved_before[span->to] - analysis->moved_before[span->from];
     }
+    out->floor = out->floor > 0 ? out->floor / (stacks->cost.base + stacks->cost.head) : 0;
     for (size_t i = 0; i < analysis->run_count; i++) {
         const fr_run_facts *run = &analysis->runs[i];
         out->runs[i] = (fr_reading){out->runs[i].cost * run->factor, run->period * run->factor,

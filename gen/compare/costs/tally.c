@@ -1,14 +1,13 @@
 /* Sums by call and by function. Running sums over the preorder give any subtree's cost in one subtraction. */
 #include "compare/analysis.h"
 
-static void run_sums(fr_analysis *analysis, uint32_t nodes)
+static void run_sums(fr_analysis *analysis, uint32_t entries)
 {
     uint64_t sums[2] = {0, 0};
-    for (uint32_t node = 0; node < nodes; node++) {
-        uint32_t end = analysis->claims[node] ? 0 : analysis->first_entry[node + 1];
-        for (uint32_t i = analysis->first_entry[node]; i < end; i++)
-            sums[analysis->runs[analysis->entries.at[i].run].side] += analysis->entries.at[i].value;
-        memcpy(analysis->before[node + 1], sums, sizeof sums);
+    for (uint32_t i = 0; i < entries; i++) {
+        const fr_entry *entry = &analysis->entries.at[i];
+        sums[analysis->runs[entry->run].side] += analysis->claims[entry->node] ? 0 : entry->value;
+        memcpy(analysis->before[i + 1], sums, sizeof sums);
     }
 }
 
@@ -18,7 +17,7 @@ fr_status fr_tally_costs(fr_analysis *analysis)
     uint32_t nodes = graph->end[0];
     /* Joining functions never adds a call, so the first graph's counts are enough. */
     if (!analysis->calls) {
-        FR_TRY(FR_ARENA_NEW(&analysis->arena, analysis->before, nodes + 1));
+        FR_TRY(FR_ARENA_NEW(&analysis->arena, analysis->before, analysis->first_entry[nodes] + 1));
         FR_TRY(FR_ARENA_NEW(&analysis->arena, analysis->functions, graph->function_count));
         FR_TRY(FR_ARENA_NEW(&analysis->arena, analysis->calls, graph->call_count));
     } else {
@@ -26,7 +25,7 @@ fr_status fr_tally_costs(fr_analysis *analysis)
         memset(analysis->calls, 0, graph->call_count * sizeof *analysis->calls);
     }
     analysis->loading = (fr_pair){0};
-    run_sums(analysis, nodes);
+    run_sums(analysis, analysis->first_entry[nodes]);
     for (uint32_t node = 0; node < nodes; node++) {
         fr_pair total = fr_span_cost(analysis, (fr_span){node, graph->end[node]});
         if (total.base + total.head == 0) {
@@ -34,10 +33,12 @@ fr_status fr_tally_costs(fr_analysis *analysis)
             continue;
         }
         uint32_t call = graph->call_of[node];
-        fr_pair self = fr_span_cost(analysis, (fr_span){node, node + 1});
-        fr_pair_add(&analysis->calls[call].self, self);
-        if (graph->work[node] == FR_WORK_LOADING)
-            fr_pair_add(&analysis->loading, self);
+        if (analysis->first_entry[node + 1] > analysis->first_entry[node]) {
+            fr_pair self = fr_span_cost(analysis, (fr_span){node, node + 1});
+            fr_pair_add(&analysis->calls[call].self, self);
+            if (graph->work[node] == FR_WORK_LOADING)
+                fr_pair_add(&analysis->loading, self);
+        }
         if (graph->flags[node] & FR_OUTERMOST_CALL)
             fr_pair_add(&analysis->calls[call].total, total);
         if (graph->flags[node] & FR_OUTERMOST_FUNCTION)

@@ -4,7 +4,7 @@
 #include "compare/findings/search.h"
 #include "base/sort.h"
 
-enum { MOST_ROUNDS = 12, VISITS_PER_NODE = 16, LEAST_VISITS = 1 << 22 };
+enum { MOST_ROUNDS = 12, VISITS_PER_NODE = 64, LEAST_VISITS = 1 << 26 };
 /* Once the clock has shown a change, the only question is where. The likeliest place is named if it holds
  * half of the change, and chance gives such a place less often than this. */
 static const double CHANCE_TO_NAME = 0.1;
@@ -77,7 +77,8 @@ fr_status fr_try_stacks(fr_search *self, fr_test *out, bool *found, fr_stacks *s
     FR_TRY(fr_list_stacks(stacks, analysis));
     size_t visits = analysis->run_count;
     for (size_t i = 0; i < stacks->spans.count; i++)
-        visits += stacks->spans.at[i].to - stacks->spans.at[i].from;
+        visits += 1 + analysis->first_entry[stacks->spans.at[i].to] -
+                  analysis->first_entry[stacks->spans.at[i].from];
     self->visits_left -= FR_MIN(self->visits_left, visits);
     FR_TRY(fr_test_stacks(out, analysis, stacks));
     double change = fr_delta(stacks->cost) - out->moved;
@@ -175,7 +176,7 @@ static fr_status search_round(fr_search *self, bool *found)
     if (!*found)
         return FR_OK;
     FR_TRY(fr_tally_costs(analysis));
-    return fr_sum_moves(analysis);
+    return fr_share_out(analysis);
 }
 
 fr_status fr_search_functions(fr_search *self)
@@ -199,6 +200,8 @@ static fr_status search(fr_search *self)
         return FR_OK;
     }
     FR_TRY(fr_test_the_rest(self));
+    if (self->visits_left == 0)
+        analysis->diff->doubt = FR_DOUBT_UNFINISHED;
     return fr_publish_findings(self);
 }
 

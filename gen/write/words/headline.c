@@ -132,6 +132,9 @@ static void word_doubt(fr_buffer *out, const fr_verdict_words *words)
     case FR_DOUBT_OVERLONG:
         fr_buffer_text(out, "the dumps differ in length; `--whole-dumps` compares them all the same");
         break;
+    case FR_DOUBT_UNFINISHED:
+        fr_buffer_text(out, "too many deep stacks differ to test them all; `--focus` narrows the search");
+        break;
     default:
         fr_buffer_printf(out, "%sa change under %s would not show",
                          diff->findings.count == 0 ? "nothing was found, but " : "",

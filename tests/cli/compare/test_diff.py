@@ -110,6 +110,18 @@ class Blame(DiffTest):
         deep = "main;" + ";".join(f"f{i}" for i in range(50000))
         self.assert_found(self.diff({deep: 100}, {deep: 900}), "regression", "f49999")
 
+    def test_a_search_that_cannot_finish_does_not_say_unchanged(self):
+        def run(each):
+            def node(id_, children, hits):
+                frame = {"functionName": f"f{id_}", "url": "file:///app/a.js", "lineNumber": id_, "columnNumber": 0}
+                return {"id": id_, "callFrame": frame, "children": children, "hitCount": hits}
+            steady = [node(i, [], 30000) for i in range(2, 10)]
+            chain = [node(i, [i + 1] if i < 12000 else [], each) for i in range(10, 12001)]
+            return json.dumps({"nodes": [node(1, list(range(2, 11)), 0), *steady, *chain], "startTime": 0, "endTime": 10**8})
+        diff = self.diff(run(20), run(22))
+        self.assert_found(diff, "inconclusive")
+        self.assertIn("too many deep stacks", diff["headline"])
+
     def test_interrupts_are_not_blamed(self):
         stack = "main;work;steady_a;asm_sysvec_apic_timer_interrupt_[k];tick_[k]"
         self.assert_found(self.diff({stack: 5}, {stack: 600}), "unchanged")
