@@ -34,14 +34,6 @@ static double share_of(double moved, fr_pair node, fr_pair call)
     return part > 0 ? moved * part / (moved > 0 ? call.head : call.base) : 0;
 }
 
-/* Of one of the compared profile's own. */
-static fr_pair entry_cost(const fr_analysis *analysis, const fr_entry *entry)
-{
-    uint8_t side = analysis->runs[entry->run].side;
-    double value = (double)entry->value * analysis->factor[side];
-    return side == FR_SIDE_BASE ? (fr_pair){.base = value} : (fr_pair){.head = value};
-}
-
 fr_status fr_share_out(fr_analysis *analysis)
 {
     const fr_graph *graph = analysis->graph;
@@ -59,40 +51,49 @@ fr_status fr_share_out(fr_analysis *analysis)
     for (size_t i = 0; i < analysis->first_entry[graph->end[0]]; i++) {
         fr_entry *entry = &analysis->entries.at[i];
         uint32_t call = graph->call_of[entry->node];
-        entry->moved = analysis->claims[entry->node]
-                           ? 0
-                           : share_of(analysis->moved_self[call], entry_cost(analysis, entry),
-                                      analysis->calls[call].self);
+        uint8_t side = analysis->runs[entry->run].side;
+        double value = analysis->claims[entry->node] ? 0 : (double)entry->value * analysis->factor[side];
+        fr_pair cost = side == FR_SIDE_BASE ? (fr_pair){.base = value} : (fr_pair){.head = value};
+        entry->moved = share_of(analysis->moved_self[call], cost, analysis->calls[call].self);
         entry->floor = (float)analysis->floors[graph->callee[call]];
         entry->work = graph->work[entry->node];
     }
     return FR_OK;
 }
 
-/* Few nodes cost anything themselves, so they are reached through the entries. */
+/* Few nodes cost anything themselves, so they are reached through the entries. Sides alternate there at
+ * random, and are told apart by an index rather than a branch. */
 fr_status fr_read_stacks(fr_contents *out, const fr_analysis *analysis, const fr_stacks *stacks)
 {
-    const fr_graph *graph = analysis->graph;
+    uint32_t own_nodes = analysis->graph->end[0];
+    double work[FR_WORK_KINDS][2] = {{0}};
+    double floor = 0;
+    double moved = 0;
     *out = (fr_contents){0};
     FR_TRY(FR_NEW(out->runs, 2 * (size_t)analysis->run_count));
     for (const fr_span *span = stacks->spans.at; span < stacks->spans.at + stacks->spans.count; span++) {
-        for (uint32_t i = analysis->first_entry[span->from]; i < analysis->first_entry[span->to]; i++) {
-            const fr_entry *entry = &analysis->entries.at[i];
+        const fr_entry *end = analysis->entries.at + analysis->first_entry[span->to];
+        for (const fr_entry *entry = analysis->entries.at + analysis->first_entry[span->from]; entry < end;
+             entry++) {
             if (analysis->claims[entry->node])
                 continue;
             out->runs[entry->run].cost += (double)entry->value;
             out->runs[entry->run].bursts += (double)entry->uneven * entry->uneven;
-            if (entry->node >= graph->end[0])
+            if (span->from >= own_nodes)
                 continue;
-            fr_pair cost = entry_cost(analysis, entry);
-            fr_pair_add(&out->work[entry->work], cost);
-            out->floor += (cost.base + cost.head) * entry->floor;
-            out->moved += entry->moved;
+            uint8_t side = analysis->runs[entry->run].side;
+            double cost = (double)entry->value * analysis->factor[side];
+            work[entry->work][side] += cost;
+            floor += cost * entry->floor;
+            moved += entry->moved;
         }
-        if (stacks->scope != FR_SCOPE_SELF && span->from < graph->end[0])
-            out->moved += analysis->moved_before[span->to] - analysis->moved_before[span->from];
+        if (stacks->scope != FR_SCOPE_SELF && span->from < own_nodes)
+            moved += analysis->moved_before[span->to] - analysis->moved_before[span->from];
     }
-    out->floor = out->floor > 0 ? out->floor / (stacks->cost.base + stacks->cost.head) : 0;
+    for (fr_work kind = 0; kind < FR_WORK_KINDS; kind++)
+        out->work[kind] = (fr_pair){work[kind][FR_SIDE_BASE], work[kind][FR_SIDE_HEAD]};
+    out->moved = moved;
+    out->floor = floor > 0 ? floor / (stacks->cost.base + stacks->cost.head) : 0;
     for (size_t i = 0; i < analysis->run_count; i++) {
         const fr_run_facts *run = &analysis->runs[i];
         out->runs[i] = (fr_reading){out->runs[i].cost * run->factor, run->period * run->factor,
