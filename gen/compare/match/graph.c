@@ -72,15 +72,17 @@ typedef struct {
 
 typedef struct {
     uint32_t open_until;
-    uint32_t last_caller, last_call; /* most functions have one caller, which saves the look-up */
-    uint8_t flags;                   /* that its nodes and all beneath them get */
-    uint8_t work[FR_WORK_KINDS];     /* by its caller's */
+    uint8_t flags;               /* that its nodes and all beneath them get */
+    uint8_t work[FR_WORK_KINDS]; /* by its caller's */
     bool skipped;
 } function_state;
+
+enum { RECENT_BITS = 13 };
 
 typedef struct {
     fr_graph *graph;
     fr_map ids;
+    fr_map_entry *recent; /* of `ids`, by hash: saves most look-ups */
     FR_VEC(call_state) calls;
     function_state *functions;
     bool skip_inlined;
@@ -88,17 +90,16 @@ typedef struct {
 
 static fr_status find_call(builder *self, uint32_t *call, uint32_t caller, uint32_t callee)
 {
-    function_state *state = &self->functions[callee];
-    if (!state->last_call || state->last_caller != caller) {
-        state->last_caller = caller;
-        state->last_call = fr_map_get(&self->ids, fr_key_of(caller, callee));
-    }
-    if (state->last_call == FR_NONE) {
-        state->last_call = (uint32_t)self->calls.count;
-        FR_TRY(fr_map_set(&self->ids, fr_key_of(caller, callee), state->last_call));
+    uint64_t key = fr_key_of(caller, callee);
+    fr_map_entry *recent = &self->recent[key * 0x9E3779B97F4A7C15 >> (64 - RECENT_BITS)];
+    if (recent->key != key || recent->value == 0)
+        *recent = (fr_map_entry){key, fr_map_get(&self->ids, key)};
+    if (recent->value == FR_NONE) {
+        recent->value = (uint32_t)self->calls.count;
+        FR_TRY(fr_map_set(&self->ids, key, recent->value));
         FR_TRY(FR_PUSH(self->calls, (call_state){callee, 0}));
     }
-    *call = state->last_call;
+    *call = recent->value;
     return FR_OK;
 }
 
@@ -111,14 +112,11 @@ static fr_status add_node(builder *self, uint32_t node, uint32_t function)
         FR_TRY(find_call(self, &call, self->calls.at[call].function, function));
     function_state *state = &self->functions[function];
     uint8_t flags = state->flags | (graph->flags[parent] & (FR_IN_INTERRUPT | FR_IN_KERNEL));
-    if (node >= self->calls.at[call].open_until) {
-        self->calls.at[call].open_until = graph->end[node];
-        flags |= FR_OUTERMOST_CALL;
-    }
-    if (node >= state->open_until) {
-        state->open_until = graph->end[node];
-        flags |= FR_OUTERMOST_FUNCTION;
-    }
+    /* Without branches, as they would go either way at random. */
+    flags |= node >= self->calls.at[call].open_until ? FR_OUTERMOST_CALL : 0;
+    flags |= node >= state->open_until ? FR_OUTERMOST_FUNCTION : 0;
+    self->calls.at[call].open_until = FR_MAX(self->calls.at[call].open_until, graph->end[node]);
+    state->open_until = FR_MAX(state->open_until, graph->end[node]);
     graph->call_of[node] = call;
     graph->flags[node] = flags;
     graph->work[node] = state->work[graph->work[parent]];
@@ -173,6 +171,7 @@ static fr_status start(builder *self, fr_arena *arena)
 {
     fr_graph *graph = self->graph;
     FR_TRY(FR_NEW(self->functions, graph->function_count));
+    FR_TRY(FR_NEW(self->recent, 1 << RECENT_BITS));
     for (uint32_t i = 0; i < graph->function_count; i++) {
         const fr_function *facts = fr_graph_function(graph, i);
         function_state *state = &self->functions[i];
@@ -226,5 +225,6 @@ fr_status fr_graph_new(fr_graph *out, fr_arena *arena, fr_graph_tree sides, fr_g
     fr_map_free(&self.ids);
     fr_free(self.calls.at);
     fr_free(self.functions);
+    fr_free(self.recent);
     return status;
 }
