@@ -8,7 +8,7 @@
 #include "base/sort.h"
 #include "compare/analysis.h"
 
-enum { MOST_CHANGES = 128, CALLERS_UP = 3 };
+enum { MOST_CHANGES = 128, CALLERS_UP = 3, LIBRARY_DEPTH = 32 };
 /* A call came or went when one side has no more than this part of the other's cost in it. */
 static const double TRACE = 0.15;
 /* Of two changes, the smaller is taken for chance when it is less than this part of the larger. */
@@ -117,6 +117,7 @@ static fr_status find_inlined_trees(fr_analysis *analysis)
 typedef struct {
     uint32_t call, function;
     uint32_t callers[CALLERS_UP]; /* innermost first */
+    uint32_t user;                /* the nearest of the program's own functions, which may be itself */
     double size, left;
     bool rose, came_or_went;
 } change;
@@ -161,7 +162,8 @@ static fr_status list_changes(mover *self)
         double size = fabs(delta);
         if (size <= analysis->min_change / 4 || !is_notable(analysis, graph->callee[call], tally->self, size))
             continue;
-        change one = {call, graph->callee[call], {graph->caller[call]}, size, size, delta > 0};
+        change one = {call,     graph->callee[call], {graph->caller[call]}, graph->callee[call], size, size,
+                      delta > 0};
         one.came_or_went = came_or_went(tally->self);
         FR_TRY(FR_PUSH(self->changes, one));
     }
@@ -173,6 +175,8 @@ static fr_status list_changes(mover *self)
         change *one = &self->changes.at[i];
         for (size_t up = 1; up < CALLERS_UP; up++)
             one->callers[up] = fr_main_caller(analysis, one->callers[up - 1]);
+        for (size_t up = 0; up < LIBRARY_DEPTH && !fr_is_own_code(graph, one->user); up++)
+            one->user = up == 0 ? one->callers[0] : fr_main_caller(analysis, one->user);
     }
     return FR_OK;
 }
@@ -221,6 +225,14 @@ static bool may_stand_for(const fr_analysis *analysis, const change *named, cons
            analysis->profile->frames.at[facts->frame].style != FR_STYLE_SCRIPT;
 }
 
+/* A JIT compiles a library's functions into one body, and may book an instruction there to any of them. */
+static bool may_trade(const fr_analysis *analysis, const change *one, const change *other)
+{
+    return one->user == other->user && one->user != one->function && other->user != other->function &&
+           (one->came_or_went || other->came_or_went) && fr_is_jit(analysis->graph, one->function) &&
+           fr_is_jit(analysis->graph, other->function);
+}
+
 /* Changes of like size go first. */
 static fr_status list_matches(mover *self)
 {
@@ -231,8 +243,9 @@ static fr_status list_matches(mover *self)
             const change *small = &self->changes.at[j];
             if (large->rose == small->rose || small->size < LEAST_MATCH * large->size)
                 continue;
-            if (may_inline(analysis, large, small) || may_inline(analysis, small, large) ||
-                may_stand_for(analysis, large, small) || may_stand_for(analysis, small, large))
+            if (may_trade(analysis, large, small) || may_inline(analysis, large, small) ||
+                may_inline(analysis, small, large) || may_stand_for(analysis, large, small) ||
+                may_stand_for(analysis, small, large))
                 FR_TRY(FR_PUSH(self->matches, (fr_keyed){(uint64_t)(1e6 * large->size / small->size),
                                                          i * MOST_CHANGES + j}));
         }

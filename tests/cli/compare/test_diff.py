@@ -194,6 +194,15 @@ class Moves(DiffTest):
         self.assert_found(self.json("diff", "--base", *base, "--head", *runs("head", 6400, 500)), "unchanged")
         self.assert_found(self.json("diff", "--base", *base, "--head", *runs("head", 6000, 500)), "improvement", "label")
 
+    def test_a_jvm_books_an_instruction_to_another_library_frame(self):
+        def run(begin, finish, under="Main.group"):
+            work = {f"Main.main_[j];Main.f{i}_[j]": 300 for i in range(6)}
+            collect = "java/util/stream/Pipeline.collect_[i]"
+            return folded({**work, f"Main.main_[j];Main.group_[j];{collect};java/util/stream/Sink.begin_[i]": begin,
+                           f"Main.main_[j];{under}_[j];java/util/TreeMap.replaceAll_[i];java/util/stream/Sum.finish_[i]": finish})
+        self.assert_found(self.diff(run(130, 50), run(2, 178)), "unchanged")
+        self.assertEqual(self.diff(run(130, 50, "Main.other"), run(2, 178, "Main.other"))["verdict"], "mixed")
+
     def test_inlining_hides_no_regression(self):
         diff = self.diff({"main;parse": 200, "main;parse;peek": 400}, {"main;parse": 1400})
         self.assertEqual([(f["name"], f["delta"]) for f in diff["findings"]], [("parse", 800)])
