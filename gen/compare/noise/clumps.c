@@ -8,6 +8,9 @@
 enum { LEAST_SAMPLES = 10, LEAST_FUNCTIONS = 10 };
 /* Counting leaves a tenth of the functions beyond 1.3 deviations on each side, and seldom beyond this. */
 static const double USUAL_TAIL = 1.5;
+/* Clumps spread the middle third of the functions too, and real changes in a few do not. So the tail is taken for
+ * at most this many times its width, which counting makes 0.86. */
+static const double OF_MIDDLE = 2.5;
 /* This part of a function's cost is its own stray. */
 static const double USUAL_STRAY = 0.05;
 
@@ -50,6 +53,7 @@ fr_status fr_weigh_clumps(bool *clumped, fr_analysis *analysis, double ratio)
     FR_TRY(fr_sort_order(&order, &analysis->arena, count, fr_compare_doubles, changes));
     size_t tenth = (count + 4) / 10;
     double tail = fmin(-changes[order[tenth]], changes[order[count - 1 - tenth]]);
+    tail = fmin(tail, OF_MIDDLE * (changes[order[count - 1 - count / 3]] - changes[order[count / 3]]));
     *clumped = tail > USUAL_TAIL;
     /* Clumps differ much in size, so the tail is taken for one deviation. */
     double clump = *clumped ? tail * tail : 1;

@@ -324,6 +324,11 @@ class Bases(DiffTest):
         self.assertLessEqual(sum(bool(self.diff(run(seed), run(seed + 50))["findings"]) for seed in range(8)), 1)
         self.assert_found(self.diff(run(1), run(2, 900)), "regression", "a")
 
+    def test_changes_in_both_directions_are_no_clumps(self):
+        base = {f"main;{name}": 400 for name in "abcd"}
+        diff = self.diff(base, {"main;a": 900, "main;b": 800, "main;c": 100, "main;d": 150})
+        self.assert_found(diff, "mixed", "a", "b", "c", "d")
+
     def test_a_phase_of_compiled_code_is_no_burst(self):
         def run(extra):
             names = [f"f{i % 8}" for i in range(3200)]
