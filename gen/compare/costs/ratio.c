@@ -2,15 +2,15 @@
 
 #include "base/sort.h"
 
-enum {
-    FULL_WEIGHT = 400,    /* samples, beyond which a part weighs no more */
-    PARTS_FOR_SPREAD = 10 /* fewer say nothing about how far parts stray */
-};
+enum { FULL_WEIGHT = 400 }; /* samples, beyond which a part weighs no more */
 /* A part is near a ratio within so many deviations of counting and of this stray. */
 static const double NEAR = 2.5;
 static const double USUAL_STRAY = 0.05;
-static const double LARGEST_SPREAD = 0.15;     /* any more is a change in many parts */
-static const double MEDIAN_DEVIATION = 0.6745; /* of a normal distribution */
+static const double LARGEST_SPREAD = 0.15; /* any more is a change in many parts */
+/* This share of a normal distribution lies beyond one deviation, on each side. A few parts more are chance.
+ */
+static const double BEYOND_ONE = 0.16;
+static const double CHANCE_PARTS = 1.5;
 /* The share of the parts that makes a second ratio believable, beside half a part for chance. */
 static const double MINORITY = 0.1;
 
@@ -71,19 +71,20 @@ static double refine(double *deviation, const part_ratios *all, double centre)
     return weight > 0 ? sum / weight : centre;
 }
 
-/* The smallest relative spread that, with counting noise, brings half of the parts as near as is usual. */
+/* The smallest relative spread that, with counting noise, leaves no more parts beyond one deviation than is
+ * usual. That needs to hold on one side only, as real changes mostly go one way. */
 static double find_spread(const part_ratios *all, double centre)
 {
     double low = 0;
-    double high = all->count >= PARTS_FOR_SPREAD ? LARGEST_SPREAD : 0;
+    double high = LARGEST_SPREAD;
     for (int step = 0; step < 10; step++) {
         double spread = (low + high) / 2;
-        double balance = 0;
-        for (const part_ratio *one = all->at; one < all->at + all->count; one++) {
-            double usual = MEDIAN_DEVIATION * sqrt(one->variance + spread * spread);
-            balance += fabs(one->log_ratio - centre) <= usual ? one->weight : -one->weight;
-        }
-        *(balance >= 0 ? &high : &low) = spread;
+        double beyond[2] = {0, 0};
+        for (const part_ratio *one = all->at; one < all->at + all->count; one++)
+            beyond[one->log_ratio > centre] +=
+                pow(one->log_ratio - centre, 2) > one->variance + spread * spread;
+        *(fmin(beyond[0], beyond[1]) <= BEYOND_ONE * (double)all->count + CHANCE_PARTS ? &high : &low) =
+            spread;
     }
     return low;
 }

@@ -8,8 +8,8 @@
 enum { LEAST_SAMPLES = 10, LEAST_FUNCTIONS = 10 };
 /* Counting leaves a tenth of the functions beyond 1.3 deviations on each side, and seldom beyond this. */
 static const double USUAL_TAIL = 1.5;
-/* Clumps spread the middle third of the functions too, and real changes in a few do not. So the tail is taken for
- * at most this many times its width, which counting makes 0.86. */
+/* Clumps spread the middle third of the functions too, and real changes in a few do not. So the tail is taken
+ * for at most this many times its width, which counting makes 0.86. */
 static const double OF_MIDDLE = 2.5;
 /* This part of a function's cost is its own stray. */
 static const double USUAL_STRAY = 0.05;

@@ -13,7 +13,7 @@ static const fr_prior priors[FR_WORK_KINDS] = {
     [FR_WORK_LOADING] = {.stray = 0.15, .floor = 0.03},
 };
 /* Where most functions lie far from the scale, the usual stray is at least this part of how far. */
-static const double OF_SPREAD = 0.15;
+static const double OF_SPREAD = 0.25;
 /* An exact figure can vary too, as threads interleave. */
 static const double EXACT_STRAY = 0.002;
 /* A JIT takes a while to settle on callbacks and library code, which counts for less in a long run. Under
