@@ -54,12 +54,16 @@ enum {
     FR_FUNCTION_JIT_GAP = 64, /* unresolved, in memory where a JIT's map would have named it */
     /* V8's interpreter runs every function in this one frame, unless it is told to give each its own. */
     FR_FUNCTION_V8_INTERPRETER = 128,
-    FR_FUNCTION_FOCUSED = 256,      /* --focus chose it just now */
-    FR_FUNCTION_ALLOCATOR = 512,    /* part of the allocator itself */
-    FR_FUNCTION_PROFILER = 1024,    /* the profiler's own, such as its signal handler */
-    FR_FUNCTION_LOADER = 2048,      /* a module loader or an event loop's boilerplate */
-    FR_FUNCTION_LOADS_CODE = 4096,  /* of those, the module loaders */
-    FR_FUNCTION_KERNEL_ENTRY = 8192 /* all that it calls is the kernel's */
+    FR_FUNCTION_FOCUSED = 256,       /* --focus chose it just now */
+    FR_FUNCTION_ALLOCATOR = 512,     /* part of the allocator itself */
+    FR_FUNCTION_PROFILER = 1024,     /* the profiler's own, such as its signal handler */
+    FR_FUNCTION_LOADER = 2048,       /* a module loader or an event loop's boilerplate */
+    FR_FUNCTION_LOADS_CODE = 4096,   /* of those, the module loaders */
+    FR_FUNCTION_KERNEL_ENTRY = 8192, /* all that it calls is the kernel's */
+    /* A JIT may compile and inline it, whichever way it ran here: code of V8, the JVM or .NET. */
+    FR_FUNCTION_JIT_CODE = 1 << 14,
+    FR_FUNCTION_HARD_INTERRUPT = 1 << 15, /* of the INTERRUPTs, those that no system call runs */
+    FR_FUNCTION_ANONYMOUS = 1 << 16       /* a script's function without a name */
 };
 
 /* A reader sets `kind` only where the capture says so (inlined, process, a kernel address); the rest is

@@ -5,6 +5,7 @@
 #include "symbols/names/classify.h"
 #include "symbols/names/modules.h"
 #include "symbols/names/roles.h"
+#include "symbols/names/running.h"
 #include "symbols/names/spelling/demangle.h"
 #include "symbols/names/spelling/folded.h"
 #include "symbols/names/spelling/nim.h"
@@ -14,8 +15,13 @@
 
 void fr_evidence_add(fr_evidence *evidence, const fr_frame_text *frame)
 {
-    static const char *const of_jvm[] = {"java/*", "java.*", "jdk/*", "jdk.*", "*[]_[i]", "*[]_[k]"};
+    static const char *const of_jvm[] = {"java/*",  "java.*",  "jdk/*", "jdk.*",
+                                         "*[]_[i]", "*[]_[k]", "*_[0]", "*_[1]"};
     evidence->nim |= fr_str_starts(frame->symbol, "NimMain") || fr_str_ends(frame->file, ".nim");
+    /* Only the JVM's recorder gives a frame a tier and no file. */
+    evidence->jvm |= frame->style == FR_STYLE_VERBATIM && !frame->file.size &&
+                     (frame->kind == FR_KIND_INTERPRETED || frame->kind == FR_KIND_JIT) &&
+                     fr_is_jvm_method(frame->symbol);
     /* No function of the kernel is called shop.Order or Shop$Order. */
     fr_str name = frame->symbol;
     evidence->jvm |= FR_MATCHES(name, of_jvm) ||
@@ -305,8 +311,7 @@ static fr_status describe_symbol(fr_function *out, fr_arena *arena, const fr_fra
     return evidence.nim && out->kind != FR_KIND_KERNEL ? describe_nim(out, arena) : FR_OK;
 }
 
-fr_status fr_frame_describe(fr_function *out, fr_arena *arena, const fr_frame_text *frame,
-                            fr_evidence evidence)
+static fr_status describe(fr_function *out, fr_arena *arena, const fr_frame_text *frame, fr_evidence evidence)
 {
     *out = (fr_function){.name = frame->symbol,
                          .module = fr_module_short(frame->module),
@@ -337,5 +342,13 @@ fr_status fr_frame_describe(fr_function *out, fr_arena *arena, const fr_frame_te
         mark_type(out);
     else
         describe_whole(out, frame);
+    return FR_OK;
+}
+
+fr_status fr_frame_describe(fr_function *out, fr_arena *arena, const fr_frame_text *frame,
+                            fr_evidence evidence)
+{
+    FR_TRY(describe(out, arena, frame, evidence));
+    out->flags |= fr_running_flags(out, frame, evidence.jvm);
     return FR_OK;
 }

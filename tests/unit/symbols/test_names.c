@@ -15,6 +15,8 @@ static fr_frame_text frame_of(fr_style style, const char *symbol, const char *mo
     return (fr_frame_text){fr_str_of(symbol), fr_str_of(module), fr_str_of(file), .style = style};
 }
 
+enum { RUNNING = FR_FUNCTION_JIT_CODE | FR_FUNCTION_HARD_INTERRUPT | FR_FUNCTION_ANONYMOUS };
+
 static fr_function describe(fr_frame_text frame, bool nim)
 {
     fr_function function;
@@ -293,11 +295,50 @@ TEST(functions_are_classified)
         fr_function function =
             describe(frame_of(cases[i].style, cases[i].symbol, cases[i].module, cases[i].file), true);
         if (function.kind != cases[i].kind || function.category != cases[i].category ||
-            function.flags != cases[i].flags)
+            (function.flags & ~(uint32_t)RUNNING) != cases[i].flags)
             fail_msg("'%s' has kind %d, category %d, flags %u", cases[i].symbol, function.kind,
                      function.category, function.flags);
         if (cases[i].short_module)
             assert_str(function.module, cases[i].short_module);
+    }
+}
+
+TEST(how_a_function_runs_is_flagged)
+{
+    enum { JIT = FR_FUNCTION_JIT_CODE };
+    /* Each is in a profile that also has a frame of the JVM. */
+    static const struct {
+        fr_style style;
+        const char *symbol;
+        uint32_t flags;
+        fr_kind kind;
+    } cases[] = {{FR_STYLE_VERBATIM, "shop.Cart.add", JIT, FR_KIND_INLINED},
+                 {FR_STYLE_VERBATIM, "Main.main", JIT, FR_KIND_INTERPRETED},
+                 {FR_STYLE_VERBATIM, "java.lang.Object.wait", 0, FR_KIND_NATIVE},
+                 {FOLDED, "shop/Cart.add", JIT},
+                 {FOLDED, "shop/Cart.add:12_[i]", JIT},
+                 {FOLDED, "shop/Cart$$Lambda$1.0x0008.run_[0]", JIT},
+                 {FOLDED, "shop.Order_[i]"},
+                 {FOLDED, "JavaCalls::call"},
+                 {FOLDED, "Inflate.cold"},
+                 {FOLDED, "Shop (Main.py:3)"},
+                 {FOLDED, "Shop!Shop.Till.Sum(int32)", JIT},
+                 {FOLDED, "ntdll!RtlAllocateHeap"},
+                 {FOLDED, "valid! - a.rb:3"},
+                 {SYMBOL, "py::Shop.total:/a.py"},
+                 {SYMBOL, "LazyCompile:~f /a.js:1", JIT},
+                 {FOLDED, "JS:~ /a.js:1:2", JIT | FR_FUNCTION_ANONYMOUS},
+                 {SYMBOL, "(anonymous namespace)::f"},
+                 {FOLDED, "asm_sysvec_apic_timer_interrupt", FR_FUNCTION_HARD_INTERRUPT},
+                 {FOLDED, "__do_softirq"}};
+    fr_evidence evidence = {0};
+    fr_evidence_add(&evidence, &(fr_frame_text){FR_STR("Main.main"), .kind = FR_KIND_INTERPRETED});
+    for (size_t i = 0; i < FR_LENGTH(cases); i++) {
+        fr_frame_text frame = {fr_str_of(cases[i].symbol), .kind = cases[i].kind, .style = cases[i].style};
+        fr_function function;
+        assert_ok(fr_frame_describe(&function, &arena, &frame, evidence));
+        if ((function.flags & RUNNING) != cases[i].flags)
+            fail_msg("'%s' has flags %u", cases[i].symbol, function.flags);
     }
 }
 
@@ -399,6 +440,7 @@ int main(void)
         cmocka_unit_test(inlined_parts_are_split),
         cmocka_unit_test(nim_needs_evidence),
         cmocka_unit_test(functions_are_classified),
+        cmocka_unit_test(how_a_function_runs_is_flagged),
         cmocka_unit_test(tiers_merge_and_namesakes_do_not),
         cmocka_unit_test(names_that_explode_are_shown_raw),
         cmocka_unit_test(huge_names_pass_through_every_rule),
