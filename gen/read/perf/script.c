@@ -8,7 +8,12 @@
 #include "read/perf/parse.h"
 #include "read/perfdata/frame_pointers.h"
 
-enum { REMEMBERED_THREADS = 16, ENOUGH_TO_KNOW_ROOTS = 20, MANY_BACKWARD_STEPS = 20 };
+enum {
+    REMEMBERED_THREADS = 16,
+    ENOUGH_TO_KNOW_ROOTS = 20,
+    MANY_BACKWARD_STEPS = 20,
+    FRAMES_PER_CACHE_LINE = 16
+};
 
 typedef struct {
     fr_perf_input input;
@@ -66,6 +71,9 @@ static fr_status commit(fr_blocks *blocks, const fr_record *record, const uint32
 
     fr_path *path = &perf->paths[record->fields[FR_PERF_THREAD] % REMEMBERED_THREADS];
     size_t count = record->frame_count;
+    /* The next samples' frames may still be in another core's cache. */
+    for (size_t i = 0; i < count; i += FRAMES_PER_CACHE_LINE)
+        __builtin_prefetch(frames + 2 * count + i);
     size_t shared = 0;
     size_t nodes_before = profile->nodes.count;
     while (shared < FR_MIN(count, path->frames.count) &&
