@@ -15,7 +15,8 @@ COMPILE_FOR_A_WHILE = """class Compile { public static void main(String[] argume
 def race_recording(bench, what, copies, *program):
     subprocess.run(["java", SETTINGS, *program], cwd=bench.scratch, capture_output=True, check=True)
     path = bench.scratch / "java.jfr"
-    path.write_bytes((bench.scratch / "once.jfr").read_bytes() * copies)
+    with path.open("wb") as out:
+        out.writelines([(bench.scratch / "once.jfr").read_bytes()] * copies)
     ours, theirs = race(bench.rounds, bench.ours(path), Command(["jfr", "print", "--events", "jdk.ExecutionSample", path]))
     bench.table.ratio(f"jfr print / ours to HTML, on {megabytes_of(path):.0f} MB in {what}", theirs, ours, at_least=10)
     bench.table.row("  memory, MB", ours.megabytes, at_most=100)
