@@ -29,18 +29,6 @@ bool fr_is_jit(const fr_graph *graph, uint32_t function)
            graph->jit[function];
 }
 
-/* A soft interrupt that a system call runs is the caller's own work. Folded stacks do not tell the kernel's
- * functions from a program's own check_interrupt. */
-static bool enters_interrupt(const fr_function *function)
-{
-    fr_str name = function->name;
-    if (!(function->flags & FR_FUNCTION_INTERRUPT) || fr_str_has(name, "softirq"))
-        return false;
-    return function->kind == FR_KIND_KERNEL ||
-           (function->kind == FR_KIND_UNKNOWN &&
-            (!fr_str_ends(name, "_interrupt") || fr_str_starts(name, "asm_") || fr_str_has(name, "apic_")));
-}
-
 /* A script's calls into native libraries and its runtime are the script's work. */
 static fr_work work_in(const fr_graph *graph, uint32_t function, fr_work caller)
 {
@@ -175,7 +163,7 @@ static fr_status start(builder *self, fr_arena *arena)
     for (uint32_t i = 0; i < graph->function_count; i++) {
         const fr_function *facts = fr_graph_function(graph, i);
         function_state *state = &self->functions[i];
-        state->flags = (uint8_t)((enters_interrupt(facts) ? FR_IN_INTERRUPT : 0) |
+        state->flags = (uint8_t)((facts->flags & FR_FUNCTION_HARD_INTERRUPT ? FR_IN_INTERRUPT : 0) |
                                  (facts->category == FR_CATEGORY_KERNEL ? FR_IN_KERNEL : 0));
         state->skipped = facts->flags & FR_FUNCTION_PROFILER;
         for (int caller = 0; caller < FR_WORK_KINDS; caller++)

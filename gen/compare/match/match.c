@@ -258,15 +258,6 @@ static fr_status start(fr_matcher *matcher, fr_arena *arena)
     return FR_OK;
 }
 
-/* A function of V8 may show only the interpreter's tier, or none. */
-static bool is_jit(const fr_profile *profile, uint32_t index)
-{
-    const fr_function *function = &profile->functions.at[index];
-    fr_frame_text frame = fr_profile_frame(profile, function->frame);
-    return function->kind == FR_KIND_JIT || (frame.style == FR_STYLE_SCRIPT && frame.file.size > 0) ||
-           fr_str_starts(frame.symbol, "JS:");
-}
-
 /* How well a function stands for those that it matches. */
 static int merit_of(const fr_matcher *matcher, uint32_t function)
 {
@@ -290,7 +281,7 @@ static fr_status publish(fr_matching *out, fr_arena *arena, const fr_matcher *ma
         uint32_t chosen = out->match[leader];
         out->match[i] = chosen;
         out->runs[i] = matcher->runs[leader];
-        out->jit[chosen] |= is_jit(matcher->profile, i);
+        out->jit[chosen] |= (matcher->profile->functions.at[i].flags & FR_FUNCTION_JIT_CODE) != 0;
         out->names[i] = matcher->keys[chosen].shown;
     }
     return FR_OK;

@@ -68,7 +68,7 @@ fr_status fr_find_floors(fr_analysis *analysis)
         if (!fr_is_jit(graph, function) || fr_is_one_sided(analysis, function))
             continue;
         if (!fr_is_own_code(graph, function) ||
-            fr_str_starts(fr_graph_function(graph, function)->name, "(anonymous"))
+            (fr_graph_function(graph, function)->flags & FR_FUNCTION_ANONYMOUS))
             analysis->floors[function] = (analysis->live ? LIVE_CALLBACK_FLOOR : CALLBACK_FLOOR) *
                                          sqrt(analysis->total[FR_SIDE_BASE] * analysis->period[FR_SIDE_BASE]);
         if (fr_larger(analysis->functions[function].total) > analysis->min_change / 4)
