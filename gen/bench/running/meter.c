@@ -195,6 +195,10 @@ static _Noreturn void become_profiler(char **words, size_t count, pid_t meter_pi
     profiler[count] = pid;
     /* If it waited for a core, it would make up for the wait with many samples of one stack. */
     fr_core_ask_short_turns();
+    /* On a pinned program's core it reads a stack at rest. From another, the stack changes under it. */
+    cpu_set_t cores;
+    if (sched_getaffinity(python, sizeof cores, &cores) == 0)
+        (void)sched_setaffinity(0, sizeof cores, &cores);
     become(profiler);
 }
 

@@ -34,9 +34,8 @@ setTimeout(() => setTimeout(() => require("fs").writeFileSync("served", String(s
 """
 
 # py-spy is not among Debian's packages. This one checks what it is given, and writes what py-spy would.
-NOTE_PROGRAM = 'readlink "/proc/$last/exe" >>"$NOTES"'
-PY_SPY = f"""for word; do [ "$last" != --output ] || output=$word; last=$word; done
-{NOTE_PROGRAM}
+PY_SPY = """for word; do [ "$last" != --output ] || output=$word; last=$word; done
+%s
 cp "$CAPTURE" "$output"
 touch seen"""
 NOTE_IDLE_CHILD = """until for child in $(grep -ls "^PPid:.$last$" /proc/[0-9]*/status | cut -d/ -f3); do
@@ -55,6 +54,9 @@ class ProfilersTest(BenchTest):
         """Gives what it said, and the names of head's functions."""
         said = self.bench(*QUICK, "-o", "out.html", *args, **options)
         return said, [row["name"] for row in self.json("out.html")["functions"]]
+
+    def fake_py_spy(self, check):
+        return {**self.fake_program("py-spy", PY_SPY % check), "CAPTURE": str(DATA / "speedscope" / "etl.speedscope.json")}
 
     def test_perf_names_the_function_that_slowed_a_threaded_program(self):
         self.need_perf()
@@ -107,15 +109,21 @@ class ProfilersTest(BenchTest):
 
     def test_py_spy_is_given_the_python_that_a_script_starts(self):
         self.sides("main.py", UNTIL_SEEN)
-        env = {**self.fake_program("py-spy", PY_SPY), "CAPTURE": str(DATA / "speedscope" / "etl.speedscope.json")}
+        env = self.fake_py_spy('readlink "/proc/$last/exe" >>"$NOTES"')
         said, _ = self.record("base", "head", "--", "sh", "-c", f"{sys.executable} -S main.py; true", env=env)
         self.assertIn("Recording with py-spy", said)
         self.assertEqual(["python" in line for line in self.noted()], [True] * 2 * LEAST_ROUNDS)
 
+    def test_py_spy_shares_the_core_of_sides_that_run_together(self):
+        self.sides("main.py", UNTIL_SEEN)
+        cores = 'echo $(grep -h Cpus_allowed_list /proc/$$/status "/proc/$last/status" | uniq | wc -l) >>"$NOTES"'
+        env = self.fake_py_spy(cores)
+        self.record("--together", "base", "head", "--", sys.executable, "-S", "main.py", env=env)
+        self.assertEqual(self.noted(), ["1"] * 2 * LEAST_ROUNDS)
+
     def test_py_spy_always_has_a_python_to_follow_while_a_script_runs_several(self):
         self.sides("main.py", UNTIL_SEEN)
-        env = {**self.fake_program("py-spy", PY_SPY.replace(NOTE_PROGRAM, NOTE_IDLE_CHILD)),
-               "CAPTURE": str(DATA / "speedscope" / "etl.speedscope.json")}
+        env = self.fake_py_spy(NOTE_IDLE_CHILD)
         self.record("base", "head", "--", "sh", "-c", f"{sys.executable} -S -c 'import time; time.sleep(0.2)'; {sys.executable} -S main.py",
                     env=env)
         self.assertEqual([is_alive(pid) for pid in self.noted()], [False] * 2 * LEAST_ROUNDS)
