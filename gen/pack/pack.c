@@ -16,10 +16,10 @@ void fr_pack_strings(fr_buffer *out, const fr_str *strings, size_t count)
         fr_buffer_add(out, strings[i]);
 }
 
-/* Nodes that each call the next, down to a leaf. */
+/* Nodes that each call the next, down to a leaf. The root counts as path 0, which is not stored. */
 typedef struct {
-    uint32_t first, depth; /* of its first node, and of that one's parent */
-    uint32_t caller;       /* the path that holds the parent */
+    uint32_t first, depth; /* of its first node */
+    uint32_t caller;       /* the path that holds that node's parent */
 } path;
 
 static fr_status pack_tree(fr_buffer *out, const fr_profile *profile)
@@ -27,22 +27,22 @@ static fr_status pack_tree(fr_buffer *out, const fr_profile *profile)
     const fr_node *nodes = profile->nodes.at;
     uint32_t count = (uint32_t)profile->nodes.count;
     FR_VEC(path) paths = {0};
+    FR_TRY(FR_PUSH(paths, (path){0}));
     fr_status status = FR_OK;
     for (uint32_t first = 1, end = 1; first < count && status == FR_OK; first = end) {
         uint32_t parent = nodes[first].parent;
-        path next = {first, 0, (uint32_t)paths.count - 1};
-        while (parent > 0 && paths.at[next.caller].first > parent)
-            next.caller = paths.at[next.caller].caller;
-        if (parent > 0)
-            next.depth = paths.at[next.caller].depth + 1 + parent - paths.at[next.caller].first;
+        uint32_t caller = (uint32_t)paths.count - 1;
+        while (paths.at[caller].first > parent)
+            caller = paths.at[caller].caller;
+        path next = {first, paths.at[caller].depth + (parent - paths.at[caller].first) + 1, caller};
+        status = FR_PUSH(paths, next);
         for (end++; end < count && nodes[end].parent == end - 1;)
             end++;
-        status = FR_PUSH(paths, next);
     }
-    fr_buffer_varint(out, paths.count);
-    FR_PACK_COLUMN(out, paths.count, paths.at[i].depth);
-    FR_PACK_COLUMN(out, paths.count,
-                   (i + 1 < paths.count ? paths.at[i + 1].first : count) - paths.at[i].first);
+    size_t stored = paths.count - 1;
+    fr_buffer_varint(out, stored);
+    FR_PACK_COLUMN(out, stored, paths.at[i + 1].depth - 1);
+    FR_PACK_COLUMN(out, stored, (i + 1 < stored ? paths.at[i + 2].first : count) - paths.at[i + 1].first);
     fr_free(paths.at);
     fr_buffer_varint(out, count - 1);
     FR_PACK_COLUMN(out, count - 1, nodes[i + 1].frame);
