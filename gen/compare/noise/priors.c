@@ -12,7 +12,8 @@ static const fr_prior priors[FR_WORK_KINDS] = {
     [FR_WORK_SYSTEM] = {.stray = 0.07, .floor = 0.02},
     [FR_WORK_LOADING] = {.stray = 0.15, .floor = 0.03},
 };
-/* Where most functions lie far from the scale, the usual stray is at least this part of how far. */
+/* Where most functions lie far from the scale, the usual stray is at least this part of how far. The wider
+ * priors allow for that already. */
 static const double OF_SPREAD = 0.25;
 /* An exact figure can vary too, as threads interleave. */
 static const double EXACT_STRAY = 0.002;
@@ -94,7 +95,9 @@ fr_prior fr_prior_of(const fr_analysis *analysis, const fr_contents *held, fr_pa
         fr_prior prior = work_prior(work, analysis->total[FR_SIDE_BASE]);
         double own_floor =
             (work == FR_WORK_JIT ? held->floor : prior.floor) * fmin(fr_larger(part) / fr_larger(cost), 1);
-        variance += pow(fmax(prior.stray, OF_SPREAD * analysis->spread), 2) * (part.base + own_floor) *
+        if (work == FR_WORK_COMPILED || work == FR_WORK_INTERPRETED)
+            prior.stray = fmax(prior.stray, OF_SPREAD * analysis->spread);
+        variance += pow(prior.stray, 2) * (part.base + own_floor) *
                     (part.head + own_floor);
         floor += own_floor;
     }
