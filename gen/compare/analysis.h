@@ -136,6 +136,7 @@ typedef struct {
     /* From fr_find_scale. */
     double bias;     /* how unsure it is, as a part of any cost */
     double spread;   /* how far functions lie from it beyond counting noise, as a part of their cost */
+    double clump;    /* how many samples count as one; the periods include it */
     bool lone;       /* one function decided the scale */
     double *factors; /* the diff's */
 
@@ -257,7 +258,7 @@ fr_status fr_add_past(double *past, const fr_analysis *analysis, const fr_stacks
 
 /* noise/clumps.c: raises the periods if samples came many at a time. Most functions cost `ratio` times as
  * much in head. */
-fr_status fr_weigh_clumps(bool *clumped, fr_analysis *analysis, double ratio);
+fr_status fr_weigh_clumps(fr_analysis *analysis, double ratio);
 
 /* noise/priors.c */
 fr_status fr_find_floors(fr_analysis *analysis);

@@ -154,9 +154,8 @@ fr_status fr_find_scale(fr_analysis *analysis)
     if (analysis->diff->basis == FR_BASIS_RATE)
         FR_TRY(check_durations(analysis));
     FR_TRY(find_speeds(&sides, analysis));
-    bool clumped = false;
-    FR_TRY(fr_weigh_clumps(&clumped, analysis, sides.ratio));
-    if (clumped)
+    FR_TRY(fr_weigh_clumps(analysis, sides.ratio));
+    if (analysis->clump > 1)
         FR_TRY(find_speeds(&sides, analysis));
     FR_TRY(settle_speed(analysis, sides));
     return set_factors(analysis);

@@ -55,6 +55,8 @@ static double usual_min_change(const fr_analysis *analysis, fr_pair total)
     double usual = fmin(part * (total.base > 0 ? total.base : total.head), analysis->gate);
     double base_step = fr_sample_step(analysis, FR_SIDE_BASE) / (1 + analysis->diff->history_used);
     double step = (base_step + fr_sample_step(analysis, FR_SIDE_HEAD)) / 2;
+    /* Pairs are made to find small changes, and their clumps are well measured. */
+    step /= analysis->sides.paired ? analysis->clump : 1;
     return analysis->diff->no_stacks ? usual : fmax(usual, WHOLE_DEVIATIONS * sqrt(fr_smaller(total) * step));
 }
 

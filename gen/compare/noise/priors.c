@@ -97,8 +97,7 @@ fr_prior fr_prior_of(const fr_analysis *analysis, const fr_contents *held, fr_pa
             (work == FR_WORK_JIT ? held->floor : prior.floor) * fmin(fr_larger(part) / fr_larger(cost), 1);
         if (work == FR_WORK_COMPILED || work == FR_WORK_INTERPRETED)
             prior.stray = fmax(prior.stray, OF_SPREAD * analysis->spread);
-        variance += pow(prior.stray, 2) * (part.base + own_floor) *
-                    (part.head + own_floor);
+        variance += pow(prior.stray, 2) * (part.base + own_floor) * (part.head + own_floor);
         floor += own_floor;
     }
     /* What only one side has still strays among that side's runs. */

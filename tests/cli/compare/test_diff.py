@@ -324,6 +324,17 @@ class Bases(DiffTest):
         self.assertLessEqual(sum(bool(self.diff(run(seed), run(seed + 50))["findings"]) for seed in range(8)), 1)
         self.assert_found(self.diff(run(1), run(2, 900)), "regression", "a")
 
+    def test_other_functions_show_that_ones_runs_agree_by_chance(self):
+        def sides(clump):
+            dice = random.Random(1)
+            def run(name, steady):
+                counts = {f"main;f{i}": clump * sum(dice.random() < 0.1 for _ in range(600 // clump)) + 1 for i in range(30)}
+                return self.write(name, cpuprofile({((stack, "file:///app/a.js", 1, 0),): count
+                                                    for stack, count in {**counts, "steady": steady}.items()}))
+            return "diff", "--base", *(run(f"b{i}", 30) for i in range(4)), "--head", *(run(f"h{i}", 70) for i in range(4))
+        self.assert_found(self.json(*sides(1)), "regression", "steady")
+        self.assertEqual(self.json(*sides(12))["findings"], [])
+
     def test_changes_in_both_directions_are_no_clumps(self):
         base = {f"main;{name}": 400 for name in "abcd"}
         diff = self.diff(base, {"main;a": 900, "main;b": 800, "main;c": 100, "main;d": 150})
