@@ -36,17 +36,21 @@ static int directory_size(const char *path)
     return (int)(fr_str_basename(fr_str_of(path)).at - path);
 }
 
+static bool is_same_file(const char *path, const char *other)
+{
+    struct stat a;
+    struct stat b;
+    return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
 /* The descriptor that a path such as /dev/fd/3 names, or -1. */
 static int descriptor_named(const char *path)
 {
     char folder[PATH_MAX];
-    struct stat named;
-    struct stat own;
     uint64_t number = 0;
     (void)snprintf(folder, sizeof folder, "%.*s.", directory_size(path), path);
     bool is_own = fr_parse_u64(&number, fr_str_basename(fr_str_of(path))) && number <= INT_MAX &&
-                  stat(folder, &named) == 0 && stat("/proc/self/fd", &own) == 0 &&
-                  named.st_dev == own.st_dev && named.st_ino == own.st_ino;
+                  (is_same_file(folder, "/proc/self/fd") || is_same_file(folder, "/proc/thread-self/fd"));
     return is_own ? (int)number : -1;
 }
 
