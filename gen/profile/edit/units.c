@@ -2,6 +2,8 @@
 
 #include "profile/builder.h"
 
+#include <strings.h>
+
 fr_unit fr_unit_of(fr_str name)
 {
     /* In pprof, a kilobyte has 1,024 bytes. */
@@ -12,14 +14,16 @@ fr_unit fr_unit_of(fr_str name)
                  {"microsecond", "us", {FR_OF_TIME, 1000}},
                  {"millisecond", "ms", {FR_OF_TIME, 1000000}},
                  {"second", "s", {FR_OF_TIME, 1000000000}},
+                 {"minute", "min", {FR_OF_TIME, 60000000000}},
+                 {"hour", "hrs", {FR_OF_TIME, 3600000000000}},
                  {"byte", "B", {FR_OF_MEMORY, 1}},
                  {"kilobyte", "kB", {FR_OF_MEMORY, 1 << 10}},
                  {"megabyte", "MB", {FR_OF_MEMORY, 1 << 20}},
                  {"gigabyte", "GB", {FR_OF_MEMORY, 1 << 30}}};
-    fr_str singular = name;
-    fr_str_cut_suffix(&singular, "s");
     for (size_t i = 0; i < FR_LENGTH(units); i++) {
-        if (fr_str_is(singular, units[i].name) || fr_str_is(name, units[i].symbol))
+        size_t size = strlen(units[i].name);
+        bool fits = name.size == size || (name.size == size + 1 && (name.at[size] | 32) == 's');
+        if ((fits && strncasecmp(name.at, units[i].name, size) == 0) || fr_str_is(name, units[i].symbol))
             return units[i].unit;
     }
     return (fr_unit){FR_OF_OTHER, 1};
