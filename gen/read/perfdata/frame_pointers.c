@@ -7,6 +7,7 @@
 
 /* Even a well-built program loses a few chains in the dynamic loader and in libc. */
 enum { FEWEST_BROKEN = 20 };
+enum { LOOK_AHEAD = 16 };
 #define MANY_BROKEN 0.2
 
 typedef enum { NOT_YET_KNOWN, ROOT, KERNEL, INLINED, NOWHERE, CODE } frame_class;
@@ -95,9 +96,12 @@ fr_status fr_perf_advise_on_frame_pointers(fr_reader *reader, size_t first_row)
         const fr_row *row = &profile->rows.at[i];
         sums.has_chains[row->metric] = sums.has_chains[row->metric] || has_chain(&sums, row->node);
     }
-    for (size_t i = first_row; i < profile->rows.count && status == FR_OK; i++)
+    for (size_t i = first_row; i < profile->rows.count && status == FR_OK; i++) {
+        __builtin_prefetch(
+            &profile->nodes.at[profile->rows.at[FR_MIN(i + LOOK_AHEAD, profile->rows.count - 1)].node]);
         if (sums.has_chains[profile->rows.at[i].metric])
             status = count_row(&sums, &profile->rows.at[i]);
+    }
     if (status == FR_OK && sums.broken >= FEWEST_BROKEN &&
         (double)sums.broken > MANY_BROKEN * (double)sums.in_user_code)
         status = advise(reader, &sums);

@@ -190,13 +190,27 @@ static void pack_marks(fr_buffer *out, const fr_report *report)
     FR_PACK_COLUMN(out, count, report->comparison ? report->comparison->marks[i] : 0);
 }
 
-/* The page's start, and then the sections from the last, so that the short tasks come at the end. */
+/* The long ones come first, so that no thread is left with one at the end. */
+static size_t section_in_turn(size_t turn)
+{
+    static const size_t longest[] = {FR_SECTION_TREE, FR_SECTION_ROWS, FR_SECTION_SIZES, FUNCTIONS,
+                                     FR_SECTION_TIMELINE};
+    uint32_t left = (1U << SECTION_COUNT) - 1;
+    size_t number = 0;
+    for (size_t i = 0; i <= turn; i++) {
+        number = i < FR_LENGTH(longest) ? longest[i] : (size_t)__builtin_ctz(left);
+        left &= ~(1U << number);
+    }
+    return number;
+}
+
+/* The page's start, and then the sections. */
 static fr_status pack_one(void *context, size_t task)
 {
     packing *work = context;
     if (task == 0)
         return work->write_start(&work->start, work->report, work->arena);
-    size_t number = SECTION_COUNT - task;
+    size_t number = section_in_turn(task - 1);
     fr_buffer raw = {0};
     fr_status status = FR_OK;
     if (number < FR_SECTION_COUNT)

@@ -88,6 +88,10 @@ class PprofFactsTest(CommandTest):
             self.assertEqual([(m["unit"], m["total"]) for m in self.json(*files)["metrics"]], [("microseconds", 3500)])
         self.assertEqual(self.json("diff", coarse, fine)["base"]["total"], 3000)
 
+    def test_long_units_and_capitals_add_up(self):
+        files = [self.write(f"{unit}.pb", typed([f"wall/{unit}"], [([100], [2])])) for unit in ("hours", "minutes", "Seconds")]
+        self.assertEqual([(m["unit"], m["total"]) for m in self.json(*files)["metrics"]], [("Seconds", 7322)])
+
     def test_a_change_of_the_heap_keeps_both_directions(self):
         data = typed(["inuse_objects/count", "inuse_space/bytes"], [(STACKS[0], [2, 64]), (STACKS[1], [-1, -16])])
         self.assertEqual(totals(self.json(stdin=data)), {"inuse_objects_gained": 2, "inuse_objects_lost": 1,

@@ -69,7 +69,7 @@ class Failures(ProcessTest):
 
     def test_a_descriptor_is_written_where_it_stands(self):
         (self.dir / "link.md").symlink_to("/dev/stderr")
-        for path in "/dev/stderr", "/dev/fd/2", "/proc/self/fd/2", "link.md":
+        for path in "/dev/stderr", "/dev/fd/2", "/proc/self/fd/2", "/proc/thread-self/fd/2", "link.md":
             with self.subTest(path), self.write("log", "earlier\n").open("ab") as log:
                 subprocess.run([PROGRAM, "in.folded", "--format", "md", "-o", path], cwd=self.dir, stderr=log, check=True)
                 self.assertRegex((self.dir / "log").read_text(), "^earlier\n(?s:.*)module_")
