@@ -61,6 +61,17 @@ fr_status fr_share_out(fr_analysis *analysis)
     return FR_OK;
 }
 
+static double moved_subtrees(const fr_analysis *analysis, const fr_stacks *stacks)
+{
+    double moved = 0;
+    for (size_t i = 0; i < stacks->spans.count && stacks->scope != FR_SCOPE_SELF; i++) {
+        fr_span span = stacks->spans.at[i];
+        if (span.from < analysis->graph->end[0])
+            moved += analysis->moved_before[span.to] - analysis->moved_before[span.from];
+    }
+    return moved;
+}
+
 /* Few nodes cost anything themselves, so they are reached through the entries. Sides alternate there at
  * random, and are told apart by an index rather than a branch. */
 fr_status fr_read_stacks(fr_contents *out, const fr_analysis *analysis, const fr_stacks *stacks)
@@ -68,10 +79,12 @@ fr_status fr_read_stacks(fr_contents *out, const fr_analysis *analysis, const fr
     uint32_t own_nodes = analysis->graph->end[0];
     double work[FR_WORK_KINDS][2] = {{0}};
     double floor = 0;
-    double moved = 0;
+    double moved = moved_subtrees(analysis, stacks);
     *out = (fr_contents){0};
     FR_TRY(FR_NEW(out->runs, 2 * (size_t)analysis->run_count));
     for (const fr_span *span = stacks->spans.at; span < stacks->spans.at + stacks->spans.count; span++) {
+        if (span + 4 < stacks->spans.at + stacks->spans.count)
+            __builtin_prefetch(analysis->entries.at + analysis->first_entry[span[4].from]);
         const fr_entry *end = analysis->entries.at + analysis->first_entry[span->to];
         for (const fr_entry *entry = analysis->entries.at + analysis->first_entry[span->from]; entry < end;
              entry++) {
@@ -87,8 +100,6 @@ fr_status fr_read_stacks(fr_contents *out, const fr_analysis *analysis, const fr
             floor += cost * entry->floor;
             moved += entry->moved;
         }
-        if (stacks->scope != FR_SCOPE_SELF && span->from < own_nodes)
-            moved += analysis->moved_before[span->to] - analysis->moved_before[span->from];
     }
     for (fr_work kind = 0; kind < FR_WORK_KINDS; kind++)
         out->work[kind] = (fr_pair){work[kind][FR_SIDE_BASE], work[kind][FR_SIDE_HEAD]};

@@ -65,7 +65,7 @@ typedef struct {
     bool skipped;
 } function_state;
 
-enum { RECENT_BITS = 13 };
+enum { RECENT_BITS = 14 };
 
 typedef struct {
     fr_graph *graph;

@@ -129,7 +129,10 @@ static fr_status test_contents(fr_test *out, fr_analysis *analysis, const fr_sta
     out->loading = loading / delta > 0.5;
     estimate(&noise, analysis, held, prior);
     out->chance = chance_of(analysis, &noise, out, delta);
-    if (out->chance < FR_OUTSIDE_INTERVAL && may_burst(analysis, held, stacks->cost)) {
+    /* Bursts take long to find. They only widen assumed noise, but may explain how far runs strayed. */
+    double in_reach =
+        analysis->diff->evidence == FR_EVIDENCE_ASSUMED ? analysis->chance : FR_OUTSIDE_INTERVAL;
+    if (out->chance < in_reach && may_burst(analysis, held, stacks->cost)) {
         FR_TRY(fr_add_bursts(held->runs, analysis, stacks));
         estimate(&noise, analysis, held, prior);
         out->chance = chance_of(analysis, &noise, out, delta);
