@@ -101,6 +101,31 @@ class Frozen(CommandTest):
         self.assertEqual((diff["verdict"], diff["findings"][0]["name"]), ("regression", self.expected("diff")["culprit"]))
 
 
+class FrozenVersion2(CommandTest):
+    FOLDER = DATA / "reports" / "version-2"
+
+    def test_a_kept_report_has_its_history_and_functions(self):
+        kept = self.FOLDER / "kept.html.gz"
+        points = self.json("trend", kept)["points"]
+        self.assertEqual([(point["labels"]["commit"], point["total"]) for point in points], [("aaa111", 553), ("bbb222", 553), ("ccc333", 553)])
+        self.assertEqual(self.stacks(kept), self.stacks(DATA / "cpuprofile" / "orders.cpuprofile"))
+        self.assertEqual(self.json(kept)["functions"], self.json(DATA / "cpuprofile" / "orders.cpuprofile")["functions"])
+
+    def test_a_diff_has_its_filter_and_basis(self):
+        diff = self.json("diff", self.FOLDER / "filtered.html.gz")
+        self.assertEqual((diff["basis"], diff["filters"], diff["base"]["total"], diff["head"]["total"]),
+                         ("share", [{"message": "--ignore wrap_lines"}], 2178056208, 2291760612))
+
+    def test_a_benchmark_has_its_pairs_and_clocks(self):
+        diff = self.json("diff", self.FOLDER / "bench.html.gz")
+        self.assertEqual([(total["name"], total["base"]) for total in diff["totals"]],
+                         [("cpu", 3119231), ("elapsed", 58278255), ("peak_memory", 1631467)])
+        self.assertEqual((diff["verdict"], diff["findings"][0]["name"]), ("regression", "(whole program)"))
+
+    def test_a_heap_has_its_metrics(self):
+        self.assertEqual(totals(self.json(self.FOLDER / "memory.html.gz")), totals(self.json(DATA / "heaptrack" / "cpp.zst")))
+
+
 class Privacy(CommandTest):
     TEXT = ("# hostname : db7.corp\n# cmdline : /usr/bin/perf record -g -- /home/ada/app --key=hunter2\n"
             "app     7     1.000000: 1 cycles: \n\t1 JS:*f /home/ada/src/a.js:1:2 (/tmp/perf-7.map)\n\t2 main (/home/ada/app)\n\n")
