@@ -141,7 +141,7 @@ class Privacy(CommandTest):
 
     def test_source_links_are_relative_to_the_checkout(self):
         html = self.text("--source-url", "https://example.com/r/blob/main", "--source-root", "/home/ada/", stdin=self.TEXT)
-        self.assertIn(b'"sourceUrl":"https://example.com/r/blob/main/"', unpacked(html))
+        self.assertIn(b'"sourceUrl": "https://example.com/r/blob/main/"', unpacked(html))
         self.assertGreater(unpacked(html).count(b"src/a.js"), unpacked(self.text(stdin=self.TEXT)).count(b"src/a.js"))
 
     def test_secrets_in_less_usual_places(self):

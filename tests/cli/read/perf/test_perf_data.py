@@ -34,8 +34,10 @@ class RealPerfTest(CommandTest):
         self.record("-o", "-odd $(name).data", "./spin")
         path = self.dir / "-odd $(name).data"
         text = subprocess.run(["perf", "script", "-i", path], capture_output=True, check=True).stdout
-        wanted = self.stacks(stdin=text)
-        self.assertEqual(self.stacks(path), wanted)
+        printed, wanted = self.stacks(stdin=text), self.stacks(path)
+        # A stray sample in the C library may have inlined functions, which perf's text lacks.
+        self.assertEqual(*({stack: cost for stack, cost in stacks.items() if stack.endswith(";main;spin")} for stacks in (wanted, printed)))
+        self.assertEqual(sum(wanted.values()), sum(printed.values()))
         self.assertEqual(self.stacks(stdin=path.read_bytes()), wanted)
         self.assertEqual(self.stacks(self.write("packed", gzip.compress(path.read_bytes()))), wanted)
         report = self.json(path)
