@@ -271,12 +271,12 @@ typedef struct {
     double interval; /* half of the 95% interval */
     double chance;   /* that noise and moves alone made the change */
     bool counted;    /* counting and moves do not explain it */
-    bool loading;    /* most of the change is in loading code */
+    bool loading;    /* most of the change is in loading code, before the real work */
     bool odd_base;   /* head agrees with the history, and base does not */
 } fr_test;
 
 fr_status fr_test_stacks(fr_test *out, fr_analysis *analysis, const fr_stacks *stacks);
-/* By how much they would have to grow to be found; NAN if much of their work is loading code. */
+/* By how much they would have to grow to be found; NAN if they are mostly the program's start. */
 fr_status fr_least_growth(double *out, const fr_analysis *analysis, const fr_stacks *stacks);
 
 /* noise/slices.c: adds to each of the profile's runs the variance that the stacks' bursts show. */

@@ -162,8 +162,7 @@ static fr_status list_changes(mover *self)
         double size = fabs(delta);
         if (size <= analysis->min_change / 4 || !is_notable(analysis, graph->callee[call], tally->self, size))
             continue;
-        change one = {call,     graph->callee[call], {graph->caller[call]}, graph->callee[call], size, size,
-                      delta > 0};
+        change one = {call, graph->callee[call], {graph->caller[call]}, .size = size, size, delta > 0};
         one.came_or_went = came_or_went(tally->self);
         FR_TRY(FR_PUSH(self->changes, one));
     }
@@ -175,6 +174,7 @@ static fr_status list_changes(mover *self)
         change *one = &self->changes.at[i];
         for (size_t up = 1; up < CALLERS_UP; up++)
             one->callers[up] = fr_main_caller(analysis, one->callers[up - 1]);
+        one->user = one->function;
         for (size_t up = 0; up < LIBRARY_DEPTH && !fr_is_own_code(graph, one->user); up++)
             one->user = up == 0 ? one->callers[0] : fr_main_caller(analysis, one->user);
     }
@@ -188,13 +188,16 @@ static bool is_jit_choice(const fr_analysis *analysis, uint32_t callee, uint32_t
            !fr_is_one_sided(analysis, callee);
 }
 
-/* Inlining across several calls leaves little of those in between. Repeated runs show a JIT's whims as noise.
- */
+/* Inlining across several calls leaves little of those in between. Repeated runs show a JIT's whims as noise,
+ * but a large caller that changed is compiled anew, and may take in more of its callees in every run. */
 static bool may_inline(const fr_analysis *analysis, const change *callee, const change *caller)
 {
     bool by_jit = is_jit_choice(analysis, callee->function, caller->function);
     fr_pair cost = analysis->calls[callee->call].self;
-    if ((!by_jit || fr_is_repeated(&analysis->sides)) && fr_smaller(cost) > INLINED * fr_larger(cost))
+    fr_pair host = analysis->calls[caller->call].self;
+    bool may_be_partial =
+        by_jit && (!fr_is_repeated(&analysis->sides) || (caller->rose && host.base > INLINED * host.head));
+    if (!may_be_partial && fr_smaller(cost) > INLINED * fr_larger(cost))
         return false;
     for (size_t up = 0; up < CALLERS_UP; up++) {
         if (callee->callers[up] == caller->function)
@@ -253,20 +256,6 @@ static fr_status list_matches(mover *self)
     return fr_sort_keyed(self->matches.at, self->matches.count);
 }
 
-/* A JIT compiles a changed function anew, and may then take in more of its callees. So a callee has got
- * cheaper only beyond what its caller got dearer, even if that is within the caller's noise. */
-static void find_absorbed_gains(fr_analysis *analysis)
-{
-    const fr_graph *graph = analysis->graph;
-    for (uint32_t call = 1; call < graph->call_count; call++) {
-        double fall = analysis->moved_self[call] - fr_delta(analysis->calls[call].self);
-        double rise = fr_delta(analysis->functions[graph->caller[call]].self);
-        if (fall > 0 && rise > 0 && analysis->calls[call].self.base > 0 &&
-            is_jit_choice(analysis, graph->callee[call], graph->caller[call]))
-            analysis->moved_self[call] -= fmin(fall, rise);
-    }
-}
-
 static void find_all_new_callers(fr_analysis *analysis, bool jit)
 {
     const uint32_t *start = analysis->graph->calls_to.start;
@@ -296,7 +285,6 @@ static fr_status find_moves(mover *self)
         }
     }
     find_all_new_callers(analysis, true);
-    find_absorbed_gains(analysis);
     return FR_OK;
 }
 

@@ -13,6 +13,8 @@ static const double ABSENT_SAMPLES = 6;
  * part on the other side, up to this part of its own change. */
 static const double START_RATIO = 0.4;
 static const double START_PART = 0.07;
+/* A capture with more of its cost in loading code is a benchmark of that. */
+static const double MOSTLY_LOADING = 0.8;
 /* With so few points, a change that only an odd base explains still leaves the gate in doubt. */
 enum { FEW_POINTS = 2 };
 
@@ -110,6 +112,12 @@ static bool may_burst(const fr_analysis *analysis, const fr_contents *held, fr_p
                               fr_larger(held->work[FR_WORK_COMPILED]) < fr_larger(cost) / 2);
 }
 
+/* Whether a cost, of which this part is loading code, is mostly a start before the real work. */
+static bool is_start(const fr_analysis *analysis, double loading)
+{
+    return loading > 0.5 && fr_smaller(analysis->loading) < MOSTLY_LOADING * fr_smaller(analysis->whole);
+}
+
 static fr_status test_contents(fr_test *out, fr_analysis *analysis, const fr_stacks *stacks,
                                fr_contents *held)
 {
@@ -126,7 +134,7 @@ static fr_status test_contents(fr_test *out, fr_analysis *analysis, const fr_sta
     fr_prior prior = fr_prior_of(analysis, held, stacks->cost);
     estimates noise;
     *out = (fr_test){.moved = sign * fmin(fmax(sign * held->moved, 0), fabs(delta))};
-    out->loading = loading / delta > 0.5;
+    out->loading = is_start(analysis, loading / delta);
     estimate(&noise, analysis, held, prior);
     out->chance = chance_of(analysis, &noise, out, delta);
     /* Bursts take long to find. They only widen assumed noise, but may explain how far runs strayed. */
@@ -165,7 +173,7 @@ fr_status fr_least_growth(double *out, const fr_analysis *analysis, const fr_sta
     FR_TRY(fr_read_stacks(&held, analysis, stacks));
     fr_prior prior = fr_prior_of(analysis, &held, stacks->cost);
     double shift = -fr_delta(stacks->cost);
-    bool loads = fr_larger(held.work[FR_WORK_LOADING]) > fr_larger(stacks->cost) / 4;
+    bool loads = is_start(analysis, fr_larger(held.work[FR_WORK_LOADING]) / fr_larger(stacks->cost));
     *out = loads ? NAN : 0;
     for (int step = 0; step < 4 && !loads; step++) {
         for (size_t i = 0; i < analysis->sides.counts[FR_SIDE_HEAD]; i++) {

@@ -156,6 +156,12 @@ class Housekeeping(DiffTest):
         self.assert_found(self.diff(run(1), run(12), "--fail-over", "5%"), "inconclusive")
         self.assertEqual(self.diff(run(1), run(1, new_import=900))["verdict"], "regression")
 
+    def test_a_benchmark_of_loading_is_not_called_unchanged(self):
+        def run(each):
+            loader = "<module> (app.py:1);_find_and_load (<frozen importlib._bootstrap>:1176)"
+            return folded({f"{loader};<module> (/usr/lib/python3.11/m{i}.py:1)": each for i in range(12)})
+        self.assert_found(self.diff(run(100), run(170)), "inconclusive")
+
     def test_the_collector_needs_a_larger_change(self):
         def run(collected):
             work = {((f"f{i}", "file:///app/a.js", i, 0),): 1000 for i in range(6)}
@@ -192,6 +198,8 @@ class Moves(DiffTest):
             return [self.write(f"{side}{i}", run(caller + 40 * i, callee + 5 * i)) for i in range(4)]
         base = runs("base", 6000, 900)
         self.assert_found(self.json("diff", "--base", *base, "--head", *runs("head", 6400, 500)), "unchanged")
+        small = runs("small", 600, 900)
+        self.assert_found(self.json("diff", "--base", *small, "--head", *runs("head", 1000, 500)), "unchanged")
         self.assert_found(self.json("diff", "--base", *base, "--head", *runs("head", 6000, 500)), "improvement", "label")
 
     def test_a_jvm_books_an_instruction_to_another_library_frame(self):
