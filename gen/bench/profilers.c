@@ -102,6 +102,7 @@ static fr_status prepare_jfr(fr_process *process, const fr_recording *recording)
 {
     fr_host *host = recording->host;
     const char *settings = NULL;
+    process->has_jvm = true;
     FR_TRY(
         write_once(&settings, host, "samples.jfc",
                    FR_STR("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"

@@ -1,5 +1,8 @@
 #include "bench/running/core.h"
 
+#include "base/text/text.h"
+#include "bench/running/proc.h"
+
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -48,4 +51,26 @@ void fr_core_ask_short_turns(void)
 bool fr_core_join(cpu_set_t *before, int core)
 {
     return sched_getaffinity(0, sizeof *before, before) == 0 && fr_core_pin(core);
+}
+
+void fr_core_send_compilers_away(pid_t root, int core)
+{
+    static const char *const compilers[] = {"C1 CompilerThre*", "C2 CompilerThre*"};
+    cpu_set_t others;
+    if (sched_getaffinity(0, sizeof others, &others) != 0)
+        return;
+    CPU_CLR(core, &others);
+    fr_pids processes = {0};
+    fr_pids threads = {0};
+    fr_buffer name = {0};
+    fr_status status = fr_proc_descendants(&processes, root);
+    for (size_t i = 0; i < processes.count; i++)
+        status = status ?: fr_proc_threads(&threads, processes.at[i]);
+    for (size_t i = 0; i < threads.count; i++) {
+        if (FR_MATCHES(fr_proc_read(&name, threads.at[i], "comm"), compilers))
+            (void)sched_setaffinity(threads.at[i], sizeof others, &others);
+    }
+    fr_free(processes.at);
+    fr_free(threads.at);
+    fr_buffer_free(&name);
 }

@@ -9,6 +9,7 @@
 #include <sched.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 enum { FR_NUDGE_NS = 500000 };
 
@@ -19,3 +20,7 @@ bool fr_core_pin(int core);
 void fr_core_ask_short_turns(void);
 /* Pins the calling thread, and gives the cores that it had. */
 bool fr_core_join(cpu_set_t *before, int core);
+/* Sends the compiler threads of every JVM below `root` from `core` to the caller's other cores, if it has
+ * any. In a run of seconds they work as long as the program does, and Flight Recorder takes no sample of
+ * them. */
+void fr_core_send_compilers_away(pid_t root, int core);

@@ -20,7 +20,7 @@
 
 /* After SIGTERM, a JVM or a Node server needs a moment to write its profile. */
 static const uint64_t GRACE_NS = 3000000000;
-enum { RECHECK_MS = 5, MAX_PROFILER_WORDS = 32, EXIT_CANNOT_RUN = 127 };
+enum { RECHECK_MS = 5, JVM_LOOK_MS = 100, MAX_PROFILER_WORDS = 32, EXIT_CANNOT_RUN = 127 };
 
 typedef struct {
     pid_t command;
@@ -74,12 +74,15 @@ static bool reap(meter *m)
     }
 }
 
-static void wait_for_command(meter *m)
+static void wait_for_command(meter *m, fr_meter_start start)
 {
     struct pollfd events[] = {{m->signals, POLLIN}, {FR_METER_SOCKET, POLLIN}};
+    bool moves_compilers = start.has_jvm && start.core != FR_ANY_CORE;
     while (reap(m) && m->command) {
         struct signalfd_siginfo signal = {.ssi_signo = SIGCHLD};
-        if (poll(events, FR_LENGTH(events), -1) > 0 && events[0].revents)
+        if (moves_compilers)
+            fr_core_send_compilers_away(getpid(), start.core);
+        if (poll(events, FR_LENGTH(events), moves_compilers ? JVM_LOOK_MS : -1) > 0 && events[0].revents)
             (void)!read(m->signals, &signal, sizeof signal);
         if (events[1].revents || signal.ssi_signo != SIGCHLD)
             return;
@@ -132,7 +135,7 @@ static _Noreturn void measure(char **command)
         perror("cannot start a process");
         _exit(EXIT_CANNOT_RUN);
     }
-    wait_for_command(&m);
+    wait_for_command(&m, start);
     end_the_rest(&m);
 
     struct rusage usage = {0};

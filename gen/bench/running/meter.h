@@ -18,6 +18,7 @@ enum { FR_METER_SOCKET = 3, FR_ANY_CORE = -1 };
 
 typedef struct {
     int core;
+    bool has_jvm; /* whose compilers need not share that core */
 } fr_meter_start;
 
 typedef struct {

@@ -48,19 +48,29 @@ static fr_str after_name(fr_str stat)
     return fr_str_split_last(stat, ')').after;
 }
 
-bool fr_proc_is_running(fr_buffer *scratch, pid_t pid)
+fr_status fr_proc_threads(fr_pids *out, pid_t pid)
 {
     char path[PROC_PATH_BYTES];
     (void)snprintf(path, sizeof path, "/proc/%d/task", (int)pid);
     DIR *threads = opendir(path);
-    bool running = false;
-    for (const struct dirent *entry = NULL; threads && !running && (entry = readdir(threads));) {
-        (void)snprintf(path, sizeof path, "task/%s/stat", entry->d_name);
-        running = fr_is_digit(entry->d_name[0]) &&
-                  fr_str_starts(after_name(fr_proc_read(scratch, pid, path)), " R");
+    fr_status status = FR_OK;
+    uint64_t thread = 0;
+    for (const struct dirent *entry = NULL; threads && status == FR_OK && (entry = readdir(threads));) {
+        if (fr_parse_u64(&thread, fr_str_of(entry->d_name)))
+            status = FR_PUSH(*out, (pid_t)thread);
     }
     if (threads)
         (void)closedir(threads);
+    return status;
+}
+
+bool fr_proc_is_running(fr_buffer *scratch, pid_t pid)
+{
+    fr_pids threads = {0};
+    bool running = fr_proc_threads(&threads, pid) != FR_OK;
+    for (size_t i = 0; i < threads.count && !running; i++)
+        running = fr_str_starts(after_name(fr_proc_read(scratch, threads.at[i], "stat")), " R");
+    fr_free(threads.at);
     return running;
 }
 

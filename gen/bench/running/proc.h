@@ -10,6 +10,8 @@ typedef FR_VEC(pid_t) fr_pids;
 
 /* Replaces *out with the children of `root`, their children and so on, parents first. */
 fr_status fr_proc_descendants(fr_pids *out, pid_t root);
+/* Adds its threads to *out. Each has a /proc/ID of its own, though that is not listed. */
+fr_status fr_proc_threads(fr_pids *out, pid_t pid);
 /* Replaces *out with the file /proc/PID/NAME, which is empty once the process is gone. */
 fr_str fr_proc_read(fr_buffer *out, pid_t pid, const char *name);
 /* The file name of the program that it runs, in `out`. */

@@ -119,7 +119,7 @@ static void start_when_ready(group *g)
         if (g->processes[i].socket >= 0 && !g->processes[i].ready)
             return;
     }
-    fr_meter_start start = {g->core};
+    fr_meter_start start = {g->core, g->processes[0].has_jvm};
     for (size_t i = 0; i < g->count; i++)
         (void)send(g->processes[i].socket, &start, sizeof start, MSG_NOSIGNAL);
     g->started = true;

@@ -14,6 +14,7 @@ typedef struct {
     const char *log;    /* the file for what it prints */
     const char *output; /* a file for standard output alone, or NULL */
     fr_watch *watch;    /* or NULL */
+    bool has_jvm;
 
     bool measured; /* false when the profiler around it never started it */
     fr_measurement result;

@@ -33,6 +33,28 @@ setInterval(() => {{}}, 1000);
 setTimeout(() => setTimeout(() => require("fs").writeFileSync("served", String(serve())), 1), 1);
 """
 
+# Waits for its compiler to leave its core, if there is another, and notes whether it did.
+WATCHES_COMPILER = """import java.nio.file.*;
+public class Main {
+    static String cores(String thread) throws Exception {
+        try (var tasks = Files.newDirectoryStream(Path.of("/proc/self/task"))) {
+            for (Path task : tasks) {
+                String status = Files.readString(task.resolve("status"));
+                if (status.contains(thread)) return status.split("Cpus_allowed_list:")[1].lines().findFirst().get();
+            }
+        }
+        throw new Exception("no thread " + thread);
+    }
+    public static void main(String[] args) throws Exception {
+        boolean recorded = String.valueOf(System.getenv("JAVA_TOOL_OPTIONS")).contains("FlightRecording");
+        for (int i = 0; recorded && i < Integer.parseInt(args[0]) && cores("C1 Comp").equals(cores("java")); i++) Thread.sleep(20);
+        if (recorded) Files.writeString(Path.of(System.getenv("NOTES")), cores("C1 Comp").equals(cores("java")) ? "shared\\n" : "apart\\n",
+                                        StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+        for (long until = System.nanoTime() + 100_000_000; System.nanoTime() < until;) String.valueOf(Math.random());
+    }
+}
+"""
+
 # py-spy is not among Debian's packages. This one checks what it is given, and writes what py-spy would.
 PY_SPY = """for word; do [ "$last" != --output ] || output=$word; last=$word; done
 %s
@@ -106,6 +128,13 @@ class ProfilersTest(BenchTest):
         said, names = self.record("base", "base", "--", "java", "-XX:TieredStopAtLevel=1", "Shop", "SECRET")
         self.assertIn("Recording with Java Flight Recorder", said)
         self.assertIn("Shop.price", names)
+
+    def test_a_jvms_compilers_leave_the_core_of_sides_that_run_together(self):
+        self.sides("Main.java", WATCHES_COMPILER)
+        self.call("javac", "base/Main.java")
+        has_other_core = len(os.sched_getaffinity(0)) > 1
+        self.record("--together", "base", "base", "--", "java", "-XX:TieredStopAtLevel=1", "Main", str(500 * has_other_core))
+        self.assertEqual(self.noted(), ["apart" if has_other_core else "shared"] * 2 * LEAST_ROUNDS)
 
     def test_py_spy_is_given_the_python_that_a_script_starts(self):
         self.sides("main.py", UNTIL_SEEN)
