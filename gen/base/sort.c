@@ -1,47 +1,26 @@
 #include "base/sort.h"
 
-enum { INSERTION_RUN = 8, RADIX_FROM = 48, WIDE_FROM = 1 << 12, NARROW_BITS = 8, WIDE_BITS = 11 };
+#include <stdlib.h>
 
-static void insertion_sort(uint32_t *ids, size_t count, fr_compare_ids_fn *compare, const void *context)
+enum { RADIX_FROM = 48, WIDE_FROM = 1 << 12, NARROW_BITS = 8, WIDE_BITS = 11 };
+
+typedef struct {
+    fr_compare_ids_fn *compare;
+    const void *context;
+} id_order;
+
+static int compare_ids(const void *a, const void *b, void *context)
 {
-    for (size_t i = 1; i < count; i++) {
-        uint32_t id = ids[i];
-        size_t at = i;
-        for (; at > 0 && compare(context, ids[at - 1], id) > 0; at--)
-            ids[at] = ids[at - 1];
-        ids[at] = id;
-    }
+    const id_order *order = context;
+    uint32_t x = *(const uint32_t *)a;
+    uint32_t y = *(const uint32_t *)b;
+    return order->compare(order->context, x, y) ?: FR_ORDER(x, y);
 }
 
-/* Merges ids[0..middle) with ids[middle..count). */
-static void merge(uint32_t *ids, size_t middle, size_t count, uint32_t *spare, fr_compare_ids_fn *compare,
-                  const void *context)
+void fr_sort_ids(uint32_t *ids, size_t count, fr_compare_ids_fn *compare, const void *context)
 {
-    if (compare(context, ids[middle - 1], ids[middle]) <= 0)
-        return;
-    memcpy(spare, ids, middle * sizeof *ids);
-    size_t right = middle;
-    for (size_t left = 0, next = 0; left < middle; next++) {
-        bool from_right = right < count && compare(context, spare[left], ids[right]) > 0;
-        ids[next] = from_right ? ids[right++] : spare[left++];
-    }
-}
-
-fr_status fr_sort_ids(uint32_t *ids, size_t count, fr_compare_ids_fn *compare, const void *context)
-{
-    for (size_t start = 0; start < count; start += INSERTION_RUN)
-        insertion_sort(ids + start, FR_MIN(INSERTION_RUN, count - start), compare, context);
-    if (count <= INSERTION_RUN)
-        return FR_OK;
-    uint32_t *spare = fr_alloc(count, sizeof *spare);
-    if (!spare)
-        return FR_NO_MEMORY;
-    for (size_t run = INSERTION_RUN; run < count; run *= 2) {
-        for (size_t start = 0; start + run < count; start += 2 * run)
-            merge(ids + start, run, FR_MIN(2 * run, count - start), spare, compare, context);
-    }
-    fr_free(spare);
-    return FR_OK;
+    if (count > 1)
+        qsort_r(ids, count, sizeof *ids, compare_ids, &(id_order){compare, context});
 }
 
 fr_status fr_sort_order(uint32_t **out, fr_arena *arena, size_t count, fr_compare_ids_fn *compare,
@@ -50,7 +29,8 @@ fr_status fr_sort_order(uint32_t **out, fr_arena *arena, size_t count, fr_compar
     FR_TRY(FR_ARENA_NEW(arena, *out, count));
     for (size_t i = 0; i < count; i++)
         (*out)[i] = (uint32_t)i;
-    return fr_sort_ids(*out, count, compare, context);
+    fr_sort_ids(*out, count, compare, context);
+    return FR_OK;
 }
 
 static void insertion_sort_keyed(fr_keyed *items, size_t count)

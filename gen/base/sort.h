@@ -1,4 +1,5 @@
-/* Stable sorts, so that no output depends on the C library, and a search of what is sorted. */
+/* Sorts that leave no tie open, so that no output depends on the C library, and a search of what is sorted.
+ */
 #pragma once
 
 #include "base/arena.h"
@@ -10,11 +11,12 @@ typedef struct {
     uint32_t id;
 } fr_keyed;
 
-fr_status fr_sort_ids(uint32_t *ids, size_t count, fr_compare_ids_fn *compare, const void *context);
+/* Of equal ones, the smaller id comes first. */
+void fr_sort_ids(uint32_t *ids, size_t count, fr_compare_ids_fn *compare, const void *context);
 /* Gives the numbers from 0 to count - 1, sorted. */
 fr_status fr_sort_order(uint32_t **out, fr_arena *arena, size_t count, fr_compare_ids_fn *compare,
                         const void *context);
-/* Ascending by key, in linear time. */
+/* Ascending by key, in linear time. Equal ones keep their order. */
 fr_status fr_sort_keyed(fr_keyed *items, size_t count);
 /* A new array whose item i is items[order[i]], or NULL. */
 void *fr_permuted(const void *items, size_t item_size, const uint32_t *order, size_t count);

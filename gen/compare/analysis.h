@@ -15,6 +15,8 @@
 /* Counting alone does not make a change of so many deviations, and seldom makes one of so many. */
 #define FR_SURE_DEVIATIONS 4
 #define FR_NOTABLE_DEVIATIONS 2
+/* Where many functions are weighed at once, each is allowed to stray by this part of its cost. */
+#define FR_USUAL_STRAY 0.05
 
 typedef struct {
     double base, head;

@@ -38,8 +38,7 @@ static fr_thread_label thread_label(fr_str text)
     return (fr_thread_label){fr_thread_label_name(text), FR_NO_ID, tid, .of_thread = true};
 }
 
-/* Folded stacks may start with COMM, COMM-PID or COMM-PID/TID.
- */
+/* Folded stacks may start with COMM, COMM-PID or COMM-PID/TID. */
 fr_thread_label fr_thread_label_of(const fr_filter_plan *plan, uint32_t id)
 {
     const fr_function *function = &plan->from->functions.at[id];

@@ -73,8 +73,8 @@ typedef struct {
 
     /* It is compared with a dump that was cut off sooner, and could not be shortened to match. */
     bool overlong;
-    bool
-        lacks_settings; /* it comes from a report of version 1, which states only its filters; never stored */
+    /* It comes from a report of version 1, which states only its filters. Never stored. */
+    bool lacks_settings;
 } fr_run;
 
 typedef struct {

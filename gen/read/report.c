@@ -48,14 +48,17 @@ static fr_status skip_to_profile(fr_reader *reader)
 
 static fr_status decode_profile(fr_reader *reader, fr_buffer *packed)
 {
-    fr_base64_decoder decoder = {0};
+    struct base64_decode_ctx decoder;
+    base64_decode_init(&decoder);
     for (;;) {
         fr_str piece;
         FR_TRY(fr_source_peek(reader->source, &piece, PIECE_BYTES));
-        fr_str left = fr_base64_decode(packed, &decoder, piece);
-        fr_source_skip(reader->source, piece.size - left.size);
-        if (packed->status != FR_OK || left.size > 0 || piece.size == 0)
-            return packed->status;
+        fr_str text = fr_str_split(piece, '<').before;
+        if (text.size == 0)
+            return FR_OK;
+        if (!fr_base64_decode(packed, &decoder, text))
+            return packed->status ?: FR_READER_FAIL(reader, "the report's profile is damaged" DAMAGED);
+        fr_source_skip(reader->source, text.size);
     }
 }
 

@@ -53,7 +53,7 @@ class PackageTest(FreshMachineTest):
     def test_every_linked_library_has_its_notice(self):
         notices = (self.unpack() / "share/doc/flamereport/THIRD-PARTY-NOTICES").read_text()
         self.assertLessEqual({"glibc", "elfutils", "libiberty", "zlib", "libzstd", "yajl", "cmark-gfm", "libdeflate", "libunistring",
-                              "xz-utils", "bzip2"}, set(re.findall(r"(?m)^(\S+)\n=+$", notices)))
+                              "nettle", "xz-utils", "bzip2"}, set(re.findall(r"(?m)^(\S+)\n=+$", notices)))
         self.assertRegex(notices, r"GNU LESSER GENERAL PUBLIC LICENSE\s+Version 3")
         self.assertIn("no package", self.call(ROOT / "scripts" / "notices", self.write("own.a", ""), code=2).stdout)
 

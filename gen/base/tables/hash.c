@@ -1,18 +1,17 @@
 #include "base/tables/hash.h"
 
-#include <unistd.h>
+#include <sys/auxv.h>
 
 uint64_t fr_hash_keys[14];
 
+/* The kernel hands every process sixteen random bytes. */
 __attribute__((constructor)) static void draw_keys(void)
 {
-    /* Where the system gives no entropy, the randomised address of the stack has to do. */
-    uint64_t entropy[FR_LENGTH(fr_hash_keys)] = {0};
-    bool drawn = getentropy(entropy, sizeof entropy) == 0;
-    uint64_t state = (uintptr_t)entropy;
-    for (size_t i = 0; i < FR_LENGTH(entropy); i++) {
-        state += 0x9E3779B97F4A7C15;
-        fr_hash_keys[i] = drawn ? entropy[i] : fr_hash_fold(state, state ^ 0xD1B7429EC3586FA3);
+    uint64_t seed[2];
+    memcpy(seed, (const void *)getauxval(AT_RANDOM), sizeof seed); /* NOLINT(performance-no-int-to-ptr) */
+    for (size_t i = 0; i < FR_LENGTH(fr_hash_keys); i++) {
+        seed[0] += 0x9E3779B97F4A7C15;
+        fr_hash_keys[i] = fr_hash_fold(seed[0], seed[0] ^ seed[1]);
     }
 }
 

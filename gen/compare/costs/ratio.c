@@ -3,9 +3,8 @@
 #include "base/sort.h"
 
 enum { FULL_WEIGHT = 400 }; /* samples, beyond which a part weighs no more */
-/* A part is near a ratio within so many deviations of counting and of this stray. */
+/* A part is near a ratio within so many deviations of counting and of the usual stray. */
 static const double NEAR = 2.5;
-static const double USUAL_STRAY = 0.05;
 static const double LARGEST_SPREAD = 0.15; /* any more is a change in many parts */
 /* This share of a normal distribution lies beyond one deviation, on each side. A few parts more are chance.
  */
@@ -31,8 +30,9 @@ static int compare_ratios(const void *context, uint32_t a, uint32_t b)
 }
 
 /* A ratio of 1 counts as one more part, a little lighter than the average. It decides when few disagree. */
-static fr_status find_median(double *out, const part_ratios *all)
+static double find_median(const part_ratios *all)
 {
+    double median = 0;
     double weight = 0;
     for (size_t i = 0; i < all->count; i++)
         weight += all->at[i].weight;
@@ -40,17 +40,17 @@ static fr_status find_median(double *out, const part_ratios *all)
     double left = (weight + all->at[all->count].weight) / 2;
     for (uint32_t i = 0; i <= all->count; i++)
         all->order[i] = i;
-    FR_TRY(fr_sort_ids(all->order, all->count + 1, compare_ratios, all->at));
+    fr_sort_ids(all->order, all->count + 1, compare_ratios, all->at);
     for (size_t i = 0; i <= all->count && left > 0; i++) {
-        *out = all->at[all->order[i]].log_ratio;
+        median = all->at[all->order[i]].log_ratio;
         left -= all->at[all->order[i]].weight;
     }
-    return FR_OK;
+    return median;
 }
 
 static double deviations_off(const part_ratio *one, double centre)
 {
-    return fabs(one->log_ratio - centre) / sqrt(one->variance + USUAL_STRAY * USUAL_STRAY);
+    return fabs(one->log_ratio - centre) / sqrt(one->variance + FR_USUAL_STRAY * FR_USUAL_STRAY);
 }
 
 /* The mean of the ratios near `centre`, which is steadier than their median. */
@@ -60,7 +60,7 @@ static double refine(double *deviation, const part_ratios *all, double centre)
     double weight = 0;
     double counting = 0;
     for (const part_ratio *one = all->at; one < all->at + all->count; one++) {
-        double variance = one->variance + USUAL_STRAY * USUAL_STRAY;
+        double variance = one->variance + FR_USUAL_STRAY * FR_USUAL_STRAY;
         if (deviations_off(one, centre) < NEAR) {
             sum += one->log_ratio / variance;
             weight += 1 / variance;
@@ -119,10 +119,8 @@ static fr_status find_ratio(fr_ratio *out, part_ratios *all, fr_part_costs from,
         costs += weight;
         largest = fmax(largest, weight);
     }
-    double centre = 0;
+    double centre = all->count > 0 ? find_median(all) : 0;
     *out = (fr_ratio){.lone = largest > (1 - 2 * MINORITY) * costs};
-    if (all->count > 0)
-        FR_TRY(find_median(&centre, all));
     centre = refine(&out->deviation, all, refine(&out->deviation, all, centre));
     out->ratio = exp(centre);
     out->spread = find_spread(all, centre);

@@ -1,6 +1,5 @@
 /* V8 books some of an inlined function's samples to its host, which then seems to have changed. Their lines
- * tell whose they are.
- */
+ * tell whose they are. */
 #include "profile/derive/inlined.h"
 
 #include "compare/findings/search.h"

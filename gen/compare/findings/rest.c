@@ -3,8 +3,7 @@
 
 static const fr_finding whole_program = {FR_NONE, FR_NONE, FR_NONE};
 
-/* An exact change that is too small to
- * report still counts for the gate, so it is reported if it decides. */
+/* An exact change that is too small to report still counts for the gate, so it is reported if it decides. */
 static fr_status test_the_total(fr_search *self)
 {
     fr_analysis *analysis = self->analysis;

@@ -146,7 +146,7 @@ static fr_status align(aligner *self)
             self->on_head[fr_matcher_leader(matcher, i)] = i;
     }
     FR_TRY(find_callers(self));
-    FR_TRY(fr_sort_ids(order, count, compare_places, matcher));
+    fr_sort_ids(order, count, compare_places, matcher);
     for (size_t start = 0, end = 0; start < count; start = end) {
         while (end < count && matcher->file[order[end]] == matcher->file[order[start]])
             end++;

@@ -172,12 +172,18 @@ static fr_status sort_out(pairing *self, const uint32_t *functions, size_t count
     return FR_OK;
 }
 
+static int compare_names_and_places(const void *context, uint32_t a, uint32_t b)
+{
+    const fr_matcher *matcher = context;
+    return compare_names(matcher->generated, a, b) ?: compare_places(matcher, a, b);
+}
+
 static fr_status pair_script(pairing *self, const uint32_t *functions, size_t count)
 {
     FR_TRY(sort_out(self, functions, count));
     if (self->bare.count == 0 || self->partners.count == 0)
         return FR_OK;
-    FR_TRY(fr_sort_ids(self->by_name.at, self->by_name.count, compare_names, self->matcher->generated));
+    fr_sort_ids(self->by_name.at, self->by_name.count, compare_names_and_places, self->matcher);
     self->last_from = self->last_to = (fr_match_key){0};
     for (size_t rank = 0; rank < self->bare.count; rank++)
         FR_TRY(propose(self, rank));
@@ -197,7 +203,7 @@ static fr_status pair_scripts(pairing *self)
         if (matcher->generated_file[i] && matcher->generated[i].line)
             order[count++] = i;
     }
-    FR_TRY(fr_sort_ids(order, count, compare_places, matcher));
+    fr_sort_ids(order, count, compare_places, matcher);
     for (size_t start = 0, end = 0; start < count; start = end) {
         while (end < count && matcher->generated_file[order[end]] == matcher->generated_file[order[start]])
             end++;

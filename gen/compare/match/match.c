@@ -160,7 +160,7 @@ static fr_status join_groups(grouping *by, key_kind kind,
         if (takes_part(by, function))
             order[count++] = function;
     }
-    FR_TRY(fr_sort_ids(order, count, compare_keys, by));
+    fr_sort_ids(order, count, compare_keys, by);
     for (size_t start = 0, end = 0; start < count; start = end) {
         while (end < count && compare_keys(by, order[start], order[end]) == 0)
             end++;
@@ -182,7 +182,7 @@ static fr_status number_names(grouping *by)
     const fr_matcher *matcher = by->matcher;
     for (uint32_t i = 0; i < matcher->count; i++)
         by->order[i] = i;
-    FR_TRY(fr_sort_ids(by->order, matcher->count, compare_names, matcher->keys));
+    fr_sort_ids(by->order, matcher->count, compare_names, matcher->keys);
     for (uint32_t i = 1; i < matcher->count; i++) {
         bool same = compare_names(matcher->keys, by->order[i - 1], by->order[i]) == 0;
         by->ids[by->order[i]].name = same ? by->ids[by->order[i - 1]].name : i;

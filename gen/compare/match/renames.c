@@ -44,7 +44,7 @@ static fr_status list_candidates(renamer *self)
             !(fr_graph_function(analysis->graph, function)->flags & FR_FUNCTION_UNRESOLVED))
             order[count++] = function;
     }
-    FR_TRY(fr_sort_ids(order, count, compare_sizes, analysis));
+    fr_sort_ids(order, count, compare_sizes, analysis);
     for (size_t i = 0; i < count; i++) {
         bool is_new = analysis->functions[order[i]].total.head > 0;
         size_t *listed = is_new ? &self->appeared_count : &self->vanished_count;

@@ -6,8 +6,6 @@
 #include "compare/noise/series.h"
 
 enum { LEAST_SAMPLES = 10, LEAST_FUNCTIONS = 10, MOST_FUNCTIONS = 1000 };
-/* This part of a function's cost is its own stray. */
-static const double USUAL_STRAY = 0.05;
 /* Counting leaves a tenth of the functions beyond 1.3 deviations on each side, and seldom beyond this. */
 static const double USUAL_TAIL = 1.5;
 /* Clumps spread the middle third of the functions too, and real changes in a few do not. So the tail is taken
@@ -74,7 +72,7 @@ static fr_status clump_between_sides(double *out, const sampled *self, fr_arena 
     for (size_t i = 0; i < count; i++) {
         fr_pair mean = self->means[i];
         double counting = fr_count_variance(mean.base, self->step.base, mean.head, self->step.head);
-        changes[i] = fr_delta(mean) / hypot(sqrt(counting), USUAL_STRAY * fr_smaller(mean));
+        changes[i] = fr_delta(mean) / hypot(sqrt(counting), FR_USUAL_STRAY * fr_smaller(mean));
     }
     FR_TRY(fr_sort_order(&order, arena, count, fr_compare_doubles, changes));
     size_t tenth = (count + 4) / 10;
@@ -100,7 +98,7 @@ static fr_status clump_within_sides(double *out, const sampled *self, fr_arena *
             for (const uint32_t *run = sides->ids[side]; run < sides->ids[side] + sides->counts[side];
                  run++) {
                 squares += pow(self->costs[i * analysis->profile->runs.count + *run] - mean, 2) -
-                           freedom * pow(USUAL_STRAY * mean, 2);
+                           freedom * pow(FR_USUAL_STRAY * mean, 2);
                 counting += freedom * mean * analysis->runs[*run].period / analysis->runs[*run].speed;
             }
         }

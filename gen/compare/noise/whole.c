@@ -36,7 +36,7 @@ fr_status fr_list_sides(fr_sides *out, fr_arena *arena, const fr_profile *profil
             if (runs[run].side == side && (!wanted || wanted[run]))
                 out->ids[side][out->counts[side]++] = run;
         }
-        FR_TRY(fr_sort_ids(out->ids[side], out->counts[side], compare_rounds, runs));
+        fr_sort_ids(out->ids[side], out->counts[side], compare_rounds, runs);
     }
     out->paired = out->counts[0] == out->counts[1];
     for (size_t i = 0; i < out->counts[0] && out->paired; i++)

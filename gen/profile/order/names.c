@@ -62,7 +62,7 @@ static fr_status order_strings(fr_profile *profile, fr_arena *scratch)
         if (table[id])
             order[count++] = id;
     }
-    FR_TRY(fr_sort_ids(order, count, compare_strings, strings->list.at));
+    fr_sort_ids(order, count, compare_strings, strings->list.at);
     for (uint32_t i = 0; i < count; i++)
         table[order[i]] = i;
     visit_strings(profile, renumber, table);

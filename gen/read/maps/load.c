@@ -99,7 +99,9 @@ static fr_status decode_inline(fr_buffer *out, fr_str url)
 {
     fr_split parts = fr_str_split(url, ',');
     if (fr_str_ends(parts.before, ";base64")) {
-        fr_base64_decode(out, &(fr_base64_decoder){0}, parts.after);
+        struct base64_decode_ctx decoder;
+        base64_decode_init(&decoder);
+        (void)fr_base64_decode(out, &decoder, parts.after); /* an empty map is refused later */
     } else if (fr_buffer_room(out, parts.after.size + 1)) {
         out->size = fr_url_unescape(out->at, parts.after);
     }

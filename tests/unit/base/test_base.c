@@ -93,13 +93,15 @@ TEST(base64_round_trips_in_pieces)
     for (size_t size = 0; size < sizeof bytes; size++) {
         fr_buffer text = {0};
         fr_buffer back = {0};
-        fr_base64_decoder decoder = {0};
+        struct base64_decode_ctx decoder;
+        base64_decode_init(&decoder);
         bytes[size] = (char)random_next(&seed);
         fr_base64_encode(&text, (fr_str){bytes, size});
         assert_int_equal(text.size, (size + 2) / 3 * 4);
         for (fr_str rest = fr_buffer_str(&text); rest.size > 0; rest = fr_str_skip(rest, 5))
-            assert_int_equal(fr_base64_decode(&back, &decoder, fr_str_take(rest, 5)).size, 0);
+            assert_true(fr_base64_decode(&back, &decoder, fr_str_take(rest, 5)));
         assert_true(fr_str_equal(fr_buffer_str(&back), (fr_str){bytes, size}));
+        assert_false(fr_base64_decode(&back, &decoder, FR_STR("!")));
         fr_buffer_free(&text);
         fr_buffer_free(&back);
     }

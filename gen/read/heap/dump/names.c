@@ -3,16 +3,14 @@
 #include "read/heap/dump/dump.h"
 
 #include "base/sort.h"
+#include "read/unnamed.h"
 #include "symbols/names/spelling/folded.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-enum {
-    MAX_FILES_IN_ADVICE = 4,
-    /* A short stack refers to all of an address's frames, so their number must not decide the time taken. */
-    MAX_INLINED_PARTS = 256
-};
+/* A short stack refers to all of an address's frames, so their number must not decide the time taken. */
+enum { MAX_INLINED_PARTS = 256 };
 
 typedef struct {
     fr_heap_dump *dump;
@@ -185,35 +183,23 @@ fr_status fr_dump_name_places(fr_heap_dump *dump)
 /* System libraries are expected to be stripped, so of the files that were found only the program is named. */
 static fr_status advise_on(const fr_heap_dump *dump, fr_module_state state, const char *why)
 {
-    fr_buffer files = {0};
-    size_t count = 0;
+    fr_unnamed_files files = {0};
     for (size_t i = 0; i < dump->modules.count; i++) {
         const fr_dump_module *module = &dump->modules.at[i];
-        if (!module->shows_unnamed || module->state != state || module->path.at[0] != '/' ||
-            (state == FR_MODULE_FOUND && !module->is_program))
-            continue;
-        if (++count <= MAX_FILES_IN_ADVICE)
-            fr_buffer_printf(&files, "%s%.*s", count > 1 ? ", " : "", FR_STR_ARG(module->path));
+        if (module->shows_unnamed && module->state == state && module->path.at[0] == '/' &&
+            (state != FR_MODULE_FOUND || module->is_program))
+            fr_unnamed_add(&files, module->path);
     }
-    if (count > MAX_FILES_IN_ADVICE)
-        fr_buffer_printf(&files, " and %zu more", count - MAX_FILES_IN_ADVICE);
-    fr_status status = files.status;
-    if (status == FR_OK && count > 0)
-        status =
-            fr_reader_advise(dump->reader, "no names for frames in %.*s: %s", (int)files.size, files.at, why);
-    fr_buffer_free(&files);
-    return status;
+    return fr_unnamed_advise(dump->reader, &files, why);
 }
 
 fr_status fr_dump_advise_on_symbols(const fr_heap_dump *dump)
 {
     FR_TRY(advise_on(dump, FR_MODULE_MISSING,
-                     fr_elf_is_supported() ? "not found; give a copy with --binary FILE or --sysroot DIR"
+                     fr_elf_is_supported() ? FR_FILE_NOT_FOUND
                                            : "this build has no elfutils; use one that has, or put the "
                                              "output of `jeprof --raw PROGRAM DUMP` above the dump"));
-    FR_TRY(advise_on(
-        dump, FR_MODULE_MISMATCHED,
-        "what was found is another build; give the recorded one with --binary FILE or --sysroot DIR"));
+    FR_TRY(advise_on(dump, FR_MODULE_MISMATCHED, FR_FILE_OF_OTHER_BUILD));
     return advise_on(dump, FR_MODULE_FOUND,
                      "stripped; give the unstripped program or its debug file with --binary FILE");
 }

@@ -4,13 +4,14 @@
 
 #include "base/text/text.h"
 #include "read/perfdata/addresses/side_file.h"
+#include "read/unnamed.h"
 
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
-enum { MAX_FILES_IN_ADVICE = 4, MAX_MODULES = 1000000 };
+enum { MAX_MODULES = 1000000 };
 
 #define KERNEL "[kernel.kallsyms]"
 
@@ -195,33 +196,21 @@ fr_status fr_modules_load(fr_modules *modules, uint32_t id)
 
 static fr_status advise_on(const fr_modules *modules, fr_elf_finding finding, const char *why)
 {
-    fr_buffer files = {0};
-    size_t count = 0;
+    fr_unnamed_files files = {0};
     for (size_t i = 0; i < modules->list.count; i++) {
         const fr_module *module = &modules->list.at[i];
-        if (module->kind != FR_CODE_FILE || !module->shows_unnamed || module->finding != finding ||
-            module->name.at[0] != '/' || fr_str_starts(module->name, "/memfd:"))
-            continue;
-        if (++count <= MAX_FILES_IN_ADVICE)
-            fr_buffer_printf(&files, "%s%.*s", count > 1 ? ", " : "", FR_STR_ARG(module->name));
+        if (module->kind == FR_CODE_FILE && module->shows_unnamed && module->finding == finding &&
+            module->name.at[0] == '/' && !fr_str_starts(module->name, "/memfd:"))
+            fr_unnamed_add(&files, module->name);
     }
-    if (count > MAX_FILES_IN_ADVICE)
-        fr_buffer_printf(&files, " and %zu more", count - MAX_FILES_IN_ADVICE);
-    fr_status status = files.status;
-    if (status == FR_OK && count > 0)
-        status = fr_reader_advise(modules->recording->reader, "no names for frames in %.*s: %s",
-                                  (int)files.size, files.at, why);
-    fr_buffer_free(&files);
-    return status;
+    return fr_unnamed_advise(modules->recording->reader, &files, why);
 }
 
 fr_status fr_modules_advise(const fr_modules *modules)
 {
     const fr_module *kernel = &modules->list.at[FR_THE_KERNEL];
-    FR_TRY(advise_on(modules, FR_ELF_MISSING, "not found; give a copy with --binary FILE or --sysroot DIR"));
-    FR_TRY(advise_on(
-        modules, FR_ELF_OTHER_BUILD,
-        "what was found is another build; give the recorded one with --binary FILE or --sysroot DIR"));
+    FR_TRY(advise_on(modules, FR_ELF_MISSING, FR_FILE_NOT_FOUND));
+    FR_TRY(advise_on(modules, FR_ELF_OTHER_BUILD, FR_FILE_OF_OTHER_BUILD));
     /* A processor may overshoot into the kernel even when only the user's code is sampled. */
     bool is_sampled = false;
     for (size_t i = 0; i < modules->recording->events.count; i++)
