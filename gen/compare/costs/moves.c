@@ -11,7 +11,7 @@
 enum { MOST_CHANGES = 128, CALLERS_UP = 3, LIBRARY_DEPTH = 32 };
 /* A call came or went when one side has no more than this part of the other's cost in it. */
 static const double TRACE = 0.15;
-/* Of two changes, the smaller is taken for chance when it is less than this part of the larger. */
+/* Of two changes, the smaller is taken for chance when it is under this part of the larger, and not sure. */
 static const double LEAST_MATCH = 0.3;
 /* A function that a compiler inlined keeps no more than this part of its cost. */
 static const double INLINED = 0.4;
@@ -119,7 +119,7 @@ typedef struct {
     uint32_t callers[CALLERS_UP]; /* innermost first */
     uint32_t user;                /* the nearest of the program's own functions, which may be itself */
     double size, left;
-    bool rose, came_or_went;
+    bool rose, came_or_went, sure;
 } change;
 
 typedef struct {
@@ -164,6 +164,7 @@ static fr_status list_changes(mover *self)
             continue;
         change one = {call, graph->callee[call], {graph->caller[call]}, .size = size, size, delta > 0};
         one.came_or_went = came_or_went(tally->self);
+        one.sure = size > FR_SURE_DEVIATIONS * fr_count_deviation(analysis, tally->self);
         FR_TRY(FR_PUSH(self->changes, one));
     }
     uint32_t *order = NULL;
@@ -181,11 +182,12 @@ static fr_status list_changes(mover *self)
     return FR_OK;
 }
 
-/* Whether a JIT runs both, and on both sides: its code runs on its own before it is inlined. */
+/* Whether a JIT runs both. Code runs on its own before it is inlined, so what one side lacks is new or gone,
+ * unless it is a library's. */
 static bool is_jit_choice(const fr_analysis *analysis, uint32_t callee, uint32_t caller)
 {
     return fr_is_jit(analysis->graph, callee) && fr_is_jit(analysis->graph, caller) &&
-           !fr_is_one_sided(analysis, callee);
+           !(fr_is_one_sided(analysis, callee) && fr_is_own_code(analysis->graph, callee));
 }
 
 /* Inlining across several calls leaves little of those in between. Repeated runs show a JIT's whims as noise,
@@ -244,7 +246,7 @@ static fr_status list_matches(mover *self)
         for (uint32_t j = i + 1; j < self->changes.count; j++) {
             const change *large = &self->changes.at[i];
             const change *small = &self->changes.at[j];
-            if (large->rose == small->rose || small->size < LEAST_MATCH * large->size)
+            if (large->rose == small->rose || (small->size < LEAST_MATCH * large->size && !small->sure))
                 continue;
             if (may_trade(analysis, large, small) || may_inline(analysis, large, small) ||
                 may_inline(analysis, small, large) || may_stand_for(analysis, large, small) ||

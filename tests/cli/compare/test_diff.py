@@ -211,6 +211,13 @@ class Moves(DiffTest):
         self.assert_found(self.diff(run(130, 50), run(2, 178)), "unchanged")
         self.assertEqual(self.diff(run(130, 50, "Main.other"), run(2, 178, "Main.other"))["verdict"], "mixed")
 
+    def test_a_library_frame_that_vanishes_from_a_changed_jit_function_is_no_gain(self):
+        def run(book, init):
+            work = {f"Main.main_[j];Main.f{i}_[j]": 500 for i in range(6)}
+            inlined = {"Main.main_[j];Main.book_[j];java/util/BitSet.<init>_[i];java/util/BitSet.initWords_[i]": init} if init else {}
+            return folded({**work, **inlined, "Main.main_[j];Main.book_[j]": book, "Main.main_[j];Main.book_[j];java/util/BitSet.<init>_[i]": 10})
+        self.assert_found(self.diff(run(100, 90), run(900, 0)), "regression", "Main.book")
+
     def test_inlining_hides_no_regression(self):
         diff = self.diff({"main;parse": 200, "main;parse;peek": 400}, {"main;parse": 1400})
         self.assertEqual([(f["name"], f["delta"]) for f in diff["findings"]], [("parse", 800)])
