@@ -22,10 +22,12 @@ profile:
     - curl -fsSL "$FLAMEREPORT_TARBALL" | tar -xz --strip-components=1 -C /usr/local
   script:
     # A merged results pipeline holds the target branch's newest commit, and the others only the merge base.
+    # Exit 1 is a failed gate, which the label lets pass.
     - >
       env -u FLAMEREPORT_TOKEN flamereport bench --build make
       "${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-$CI_MERGE_REQUEST_DIFF_BASE_SHA}" "$CI_COMMIT_SHA"
       -o diff.html -o summary.md --report-url "$CI_JOB_URL/artifacts/file/diff.html" -- ./bench
+      || [[ $? == 1 && ,${CI_MERGE_REQUEST_LABELS-}, == *,accept-regression,* ]]
   after_script:
     - /usr/local/share/flamereport/post-note summary.md
   artifacts:

@@ -72,6 +72,9 @@ static fr_status judge_empty(fr_reader *reader, const fr_format *format, const c
         !reader->capture.cut_short)
         return fr_reader_advise(reader, "a capture is empty, and was taken to cost nothing; if that is a "
                                         "surprise, check that the profiler was active");
+    if (reader->had_two_sides && reader->warning_count == 0)
+        return FR_READER_FAIL(reader,
+                              "it is a comparison whose head is empty; open it with `flamereport diff`");
     reader->line = reader->first_warning_line;
     return FR_READER_FAIL(reader,
                           "no sample could be read from it as %s%s%s; check that the profiler recorded "

@@ -138,6 +138,11 @@ class GitLabTest(PipelineTest):
         self.assert_blames_checksum(self.gitlab.notes[0]["body"])
         self.assertIn("/jobs/5/artifacts/file/diff.html)", self.gitlab.notes[0]["body"])
 
+    def test_the_label_passes_a_failed_gate_and_no_other_failure(self):
+        (script,) = yaml.safe_load((EXAMPLES / "gitlab" / "bench.yml").read_text())["profile"]["script"]
+        for status, labels, code in (1, "bug,accept-regression", 0), (1, "not-accept-regression", 1), (2, "accept-regression", 1):
+            self.shell(script.replace("flamereport bench", f"sh -c 'exit {status}'"), env={"CI_MERGE_REQUEST_LABELS": labels}, code=code)
+
     def test_a_baseline_that_is_missing_and_then_kept(self):
         self.run_job("baseline.yml")
         self.assertIn("| With callees |", self.gitlab.notes[0]["body"])

@@ -37,6 +37,10 @@ class Sides(CommandTest):
     def test_an_empty_metric_is_not_shared_with_another_kind_of_capture(self):
         self.assertIn("share no metric", self.refused("diff", self.write("base", dump(a=8)), CPU))
 
+    def test_a_comparison_with_an_empty_head_says_how_it_opens(self):
+        self.run_program("diff", self.write("base", "main;a 500\nmain;b 300\n"), self.write("head", "main;b 300\n"), "--focus", "^a$", "-o", "d.html")
+        self.assertIn("open it with `flamereport diff`", self.refused("d.html"))
+
     def test_growth_that_was_never_measured_is_not_zero(self):
         steps = "".join(f"+ 0\nc {step * 100:x}\n" for step in range(1, 40))
         long = self.write("long", dump(a=4096).replace("c a\n", steps))
