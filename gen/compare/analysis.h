@@ -105,7 +105,7 @@ typedef struct {
 
 typedef struct {
     uint32_t from, to; /* nodes */
-} fr_span;
+} fr_node_span;
 
 typedef struct fr_slices fr_slices;
 
@@ -204,7 +204,7 @@ fr_status fr_gather_runs(fr_analysis *analysis, const bool *has_metric);
 fr_status fr_tally_costs(fr_analysis *analysis);
 
 /* Of the profile's own nodes. */
-static inline fr_pair fr_span_cost(const fr_analysis *analysis, fr_span span)
+static inline fr_pair fr_span_cost(const fr_analysis *analysis, fr_node_span span)
 {
     const uint64_t *from = analysis->before[analysis->first_entry[span.from]];
     const uint64_t *to = analysis->before[analysis->first_entry[span.to]];
@@ -234,7 +234,7 @@ typedef struct {
     fr_scope scope;
     uint32_t id;
     fr_pair cost;
-    FR_VEC(fr_span) spans;
+    FR_VEC(fr_node_span) spans;
 } fr_stacks;
 
 static inline uint32_t fr_stacks_function(const fr_graph *graph, const fr_stacks *stacks)
@@ -247,7 +247,8 @@ typedef struct {
     fr_reading *runs; /* for each run, and then room for as many; release it with fr_free */
     fr_pair work[FR_WORK_KINDS];
     double moved;
-    double floor; /* the mean of their functions' */
+    double moved_whole; /* the part of that which is whole calls, with all beneath them */
+    double floor;       /* the mean of their functions' */
 } fr_contents;
 
 /* Hands moves and floors down to nodes and entries. It follows each fr_tally_costs. */
@@ -272,9 +273,11 @@ typedef struct {
     double margin;   /* what noise passes with the analysis's chance */
     double interval; /* half of the 95% interval */
     double chance;   /* that noise and moves alone made the change */
-    bool counted;    /* counting and moves do not explain it */
-    bool loading;    /* most of the change is in loading code, before the real work */
-    bool odd_base;   /* head agrees with the history, and base does not */
+    bool
+        one_end; /* they hold one end of a large move between callers, which would leave the other a change */
+    bool counted;  /* counting and moves do not explain it */
+    bool loading;  /* most of the change is in loading code, before the real work */
+    bool odd_base; /* head agrees with the history, and base does not */
 } fr_test;
 
 fr_status fr_test_stacks(fr_test *out, fr_analysis *analysis, const fr_stacks *stacks);

@@ -76,7 +76,8 @@ static void find_loose_trees(loose_trees trees, const fr_analysis *analysis)
         if (call == 0 || !came_or_went(cost) || fabs(analysis->moved_total[call]) > fabs(fr_delta(cost)) / 2)
             continue;
         trees.host_of[node] = trees.host_of[graph->parent[node]] ?: 1 + graph->caller[call];
-        trees.changes[trees.host_of[node] - 1] += fr_delta(fr_span_cost(analysis, (fr_span){node, node + 1}));
+        trees.changes[trees.host_of[node] - 1] +=
+            fr_delta(fr_span_cost(analysis, (fr_node_span){node, node + 1}));
     }
 }
 
@@ -108,7 +109,7 @@ static fr_status find_inlined_trees(fr_analysis *analysis)
         if (trees.host_of[node] && trees.changes[trees.host_of[node] - 1] > 0)
             analysis->moved_self[graph->call_of[node]] +=
                 trees.changes[trees.host_of[node] - 1] *
-                fr_delta(fr_span_cost(analysis, (fr_span){node, node + 1}));
+                fr_delta(fr_span_cost(analysis, (fr_node_span){node, node + 1}));
     }
     return FR_OK;
 }

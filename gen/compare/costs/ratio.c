@@ -12,6 +12,10 @@ static const double BEYOND_ONE = 0.16;
 static const double CHANCE_PARTS = 1.5;
 /* The share of the parts that makes a second ratio believable, beside half a part for chance. */
 static const double MINORITY = 0.1;
+/* So do a few parts that cost just what they did, as beside a main loop, if the rest changed by more than a
+ * busy machine explains. */
+enum { UNCHANGED_PARTS = 2 };
+static const double BUSY_MACHINE = 1.5;
 
 typedef struct {
     double log_ratio, variance, weight;
@@ -94,13 +98,16 @@ static double find_other(const part_ratios *all, double centre)
 {
     double sum = 0;
     double count = 0;
+    size_t unchanged = 0;
     for (const part_ratio *one = all->at; one < all->at + all->count; one++) {
         if (deviations_off(one, centre) > NEAR && fabs(one->log_ratio) < fabs(centre) / 2) {
             sum += one->log_ratio;
             count++;
+            unchanged += deviations_off(one, 0) < FR_NOTABLE_DEVIATIONS && fabs(centre) > log(BUSY_MACHINE);
         }
     }
-    return count - 0.5 >= MINORITY * (double)all->count ? exp(sum / count) : 0;
+    return count - 0.5 >= MINORITY * (double)all->count || unchanged >= UNCHANGED_PARTS ? exp(sum / count)
+                                                                                        : 0;
 }
 
 static fr_status find_ratio(fr_ratio *out, part_ratios *all, fr_part_costs from, fr_part_costs to,

@@ -6,9 +6,9 @@ static fr_status list_call(fr_stacks *stacks, const fr_graph *graph, uint32_t ca
     uint8_t wanted = stacks->scope == FR_SCOPE_CALL ? FR_OUTERMOST_CALL : FR_OUTERMOST_FUNCTION;
     FR_EACH_IN_GROUP (node, graph->nodes_of_call, call) {
         if (stacks->scope == FR_SCOPE_SELF)
-            FR_TRY(FR_PUSH(stacks->spans, (fr_span){*node, *node + 1}));
+            FR_TRY(FR_PUSH(stacks->spans, (fr_node_span){*node, *node + 1}));
         else if (graph->flags[*node] & wanted)
-            FR_TRY(FR_PUSH(stacks->spans, (fr_span){*node, graph->end[*node]}));
+            FR_TRY(FR_PUSH(stacks->spans, (fr_node_span){*node, graph->end[*node]}));
     }
     return FR_OK;
 }
@@ -44,7 +44,7 @@ fr_status fr_share_out(fr_analysis *analysis)
         uint32_t call = graph->call_of[node];
         if (analysis->moved_total[call] != 0 && (graph->flags[node] & FR_OUTERMOST_CALL))
             moved += share_of(analysis->moved_total[call],
-                              fr_span_cost(analysis, (fr_span){node, graph->end[node]}),
+                              fr_span_cost(analysis, (fr_node_span){node, graph->end[node]}),
                               analysis->calls[call].total);
         analysis->moved_before[node + 1] = moved;
     }
@@ -65,7 +65,7 @@ static double moved_subtrees(const fr_analysis *analysis, const fr_stacks *stack
 {
     double moved = 0;
     for (size_t i = 0; i < stacks->spans.count && stacks->scope != FR_SCOPE_SELF; i++) {
-        fr_span span = stacks->spans.at[i];
+        fr_node_span span = stacks->spans.at[i];
         if (span.from < analysis->graph->end[0])
             moved += analysis->moved_before[span.to] - analysis->moved_before[span.from];
     }
@@ -80,9 +80,9 @@ fr_status fr_read_stacks(fr_contents *out, const fr_analysis *analysis, const fr
     double work[FR_WORK_KINDS][2] = {{0}};
     double floor = 0;
     double moved = moved_subtrees(analysis, stacks);
-    *out = (fr_contents){0};
+    *out = (fr_contents){.moved_whole = moved};
     FR_TRY(FR_NEW(out->runs, 2 * (size_t)analysis->run_count));
-    for (const fr_span *span = stacks->spans.at; span < stacks->spans.at + stacks->spans.count; span++) {
+    for (const fr_node_span *span = stacks->spans.at; span < stacks->spans.at + stacks->spans.count; span++) {
         if (span + 4 < stacks->spans.at + stacks->spans.count)
             __builtin_prefetch(analysis->entries.at + analysis->first_entry[span[4].from]);
         const fr_entry *end = analysis->entries.at + analysis->first_entry[span->to];

@@ -27,14 +27,14 @@ fr_status fr_tally_costs(fr_analysis *analysis)
     analysis->loading = (fr_pair){0};
     run_sums(analysis, analysis->first_entry[nodes]);
     for (uint32_t node = 0; node < nodes; node++) {
-        fr_pair total = fr_span_cost(analysis, (fr_span){node, graph->end[node]});
+        fr_pair total = fr_span_cost(analysis, (fr_node_span){node, graph->end[node]});
         if (total.base + total.head == 0) {
             node = graph->end[node] - 1;
             continue;
         }
         uint32_t call = graph->call_of[node];
         if (analysis->first_entry[node + 1] > analysis->first_entry[node]) {
-            fr_pair self = fr_span_cost(analysis, (fr_span){node, node + 1});
+            fr_pair self = fr_span_cost(analysis, (fr_node_span){node, node + 1});
             fr_pair_add(&analysis->calls[call].self, self);
             if (graph->work[node] == FR_WORK_LOADING)
                 fr_pair_add(&analysis->loading, self);

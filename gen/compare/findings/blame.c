@@ -218,13 +218,22 @@ static fr_status go_to_user(trail *at, const fr_stacks *stacks)
     return FR_OK;
 }
 
+/* A wrapper that mostly took over another's calls is no new work. */
+static bool is_new_work(const fr_analysis *analysis, uint32_t function)
+{
+    double moved = 0;
+    FR_EACH_IN_GROUP (call, analysis->graph->calls_from, function)
+        moved += fabs(analysis->moved_total[*call]);
+    return fr_is_one_sided(analysis, function) && moved <= fr_larger(analysis->functions[function].total) / 2;
+}
+
 /* Callers only seem new if the other side is empty, or if --focus dropped their other stacks. */
 static fr_status go_to_top_of_new_code(uint32_t *caller, trail *at, fr_pair cost)
 {
     const fr_analysis *analysis = at->analysis;
     FR_TRY(find_caller(caller, at, false));
     for (int step = 0; step < MOST_STEPS && !analysis->diff->empty_side && !is_focused(at) &&
-                       shows_it(analysis, *caller, cost, OF_HELPER) && fr_is_one_sided(analysis, *caller);
+                       shows_it(analysis, *caller, cost, OF_HELPER) && is_new_work(analysis, *caller);
          step++) {
         go_up(at, *caller, false);
         FR_TRY(find_caller(caller, at, false));
@@ -261,7 +270,7 @@ fr_status fr_blame(fr_finding *finding, fr_analysis *analysis, const fr_stacks *
     FR_TRY(FR_ARENA_NEW(&analysis->arena, at.starts, stacks->spans.count));
     FR_TRY(FR_ARENA_NEW(&analysis->arena, at.parts, stacks->spans.count));
     FR_TRY(FR_ARENA_NEW(&analysis->arena, at.nodes, stacks->spans.count));
-    for (const fr_span *span = stacks->spans.at; span < stacks->spans.at + stacks->spans.count; span++) {
+    for (const fr_node_span *span = stacks->spans.at; span < stacks->spans.at + stacks->spans.count; span++) {
         if (span->from >= analysis->graph->end[0])
             continue;
         at.parts[at.count] = fr_delta(fr_span_cost(analysis, *span)) / fr_delta(stacks->cost);

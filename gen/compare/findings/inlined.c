@@ -17,7 +17,7 @@ fr_status fr_find_inlined_cause(uint32_t *out, fr_analysis *analysis, const fr_s
     if (!inputs->line_owners)
         FR_TRY(fr_find_inlined(&inputs->line_owners, &inputs->arena, profile));
     FR_TRY(FR_NEW(parts, graph->function_count));
-    for (const fr_span *span = stacks->spans.at; span < stacks->spans.at + stacks->spans.count; span++) {
+    for (const fr_node_span *span = stacks->spans.at; span < stacks->spans.at + stacks->spans.count; span++) {
         if (span->from >= graph->end[0])
             continue;
         uint32_t frame = profile->nodes.at[span->from].frame;

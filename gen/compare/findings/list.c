@@ -7,7 +7,7 @@ static void claim(fr_search *self, uint8_t mark)
     fr_analysis *analysis = self->analysis;
     const fr_graph *graph = analysis->graph;
     for (size_t i = 0; i < self->stacks.spans.count; i++) {
-        fr_span span = self->stacks.spans.at[i];
+        fr_node_span span = self->stacks.spans.at[i];
         for (uint32_t node = span.from; node < span.to; node++) {
             self->stale[graph->call_of[node]] = true;
             analysis->claims[node] = analysis->claims[node] ? analysis->claims[node] : mark;

@@ -40,7 +40,7 @@ static fr_status test_the_scale(fr_search *self)
     FR_TRY(fr_test_waiting(&waiting, analysis));
     speed = speed.differs ? speed : (fr_total){0};
     waiting = waiting.differs ? waiting : (fr_total){0};
-    double rest = fr_span_cost(analysis, (fr_span){0, analysis->graph->end[0]}).base;
+    double rest = fr_span_cost(analysis, (fr_node_span){0, analysis->graph->end[0]}).base;
     double size = clocked ? whole : rest;
     self->stacks.spans.count = 0;
     self->stacks.cost = (fr_pair){rest, rest + speed.change * size + waiting.change * whole};

@@ -85,7 +85,7 @@ fr_status fr_try_stacks(fr_search *self, fr_test *out, bool *found, fr_stacks *s
     double chance = analysis->chance;
     if (self->wanted != 0 && change / self->wanted >= 0.5)
         chance *= CHANCE_TO_NAME / fr_alarm_chance(&(fr_compare_options){0});
-    *found = out->chance < chance && fr_is_large_enough(analysis, change, stacks->cost);
+    *found = out->chance < chance && !out->one_end && fr_is_large_enough(analysis, change, stacks->cost);
     return FR_OK;
 }
 

@@ -2,6 +2,7 @@
  * like name, the same cost or the same callees. Its callees may be renamed too, so this goes on until nothing
  * is found. */
 #include "base/sort.h"
+#include "base/text/text.h"
 #include "compare/analysis.h"
 
 #include <ctype.h>
@@ -93,10 +94,19 @@ static bool is_in_word(char c)
     return c == '_' || (unsigned char)c >= 0x80 || isalnum((unsigned char)c);
 }
 
+/* Without its class, its package and the file that may follow in brackets. */
+static fr_str bare_name(fr_str name)
+{
+    name = fr_str_take(name, fr_str_find(name, " ("));
+    return fr_str_skip(name, name.size - fr_span_back(name, is_in_word));
+}
+
 /* The part of the longer name that both start or end with. A class, a package or a file that they share does
- * not count. */
+ * not count, and one that was renamed does not count against them. */
 static double name_likeness(fr_str a, fr_str b)
 {
+    if (bare_name(a).size > 0 && fr_str_equal(bare_name(a), bare_name(b)))
+        return 1;
     size_t shorter = FR_MIN(a.size, b.size);
     size_t start = 0;
     size_t end = 0;

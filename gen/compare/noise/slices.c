@@ -58,7 +58,7 @@ static fr_status slice_runs(fr_analysis *analysis)
     return FR_OK;
 }
 
-static void add_span(const fr_analysis *analysis, fr_span span)
+static void add_span(const fr_analysis *analysis, fr_node_span span)
 {
     for (uint32_t i = analysis->first_entry[span.from]; i < analysis->first_entry[span.to]; i++) {
         const fr_entry *entry = &analysis->entries.at[i];

@@ -134,6 +134,7 @@ static fr_status test_contents(fr_test *out, fr_analysis *analysis, const fr_sta
     fr_prior prior = fr_prior_of(analysis, held, stacks->cost);
     estimates noise;
     *out = (fr_test){.moved = sign * fmin(fmax(sign * held->moved, 0), fabs(delta))};
+    out->one_end = fabs(held->moved_whole) >= analysis->min_change && held->moved_whole != 0;
     out->loading = is_start(analysis, loading / delta);
     estimate(&noise, analysis, held, prior);
     out->chance = chance_of(analysis, &noise, out, delta);

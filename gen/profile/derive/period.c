@@ -11,7 +11,7 @@
 static const double TOO_MANY_SAMPLES = 1e7;
 /* Allocators sample every so many bytes. A larger block is one sample, yet it is certain to be seen. */
 static const double LONGEST_BYTE_INTERVAL = 2 << 20;
-enum { SHORTEST_PERIOD = 1000, ROWS_TO_JUDGE_BY = 1024, ENOUGH_ROWS = 50 };
+enum { SHORTEST_PERIOD = 1000, ROWS_TO_JUDGE_BY = 1024, ENOUGH_ROWS = 50, ENOUGH_SIZES = 8, FEW_SAMPLES = 4 };
 
 typedef struct {
     double value, count, smallest; /* of the rows that have a count */
@@ -34,12 +34,19 @@ static double guess_period(const fr_profile *profile, uint32_t metric, const run
     double one = 1 / fr_metric_amount(&profile->metrics.at[metric], 1);
     size_t count = run->weight_count;
     uint64_t divisor = 0;
-    for (size_t i = 0; i < count; i++)
+    size_t sizes = 0;
+    for (size_t i = 0; i < count; i++) {
         divisor = fr_common_divisor(run->weights[i].key, divisor);
+        sizes += i == 0 || run->weights[i].key != run->weights[i - 1].key;
+    }
     size_t tenth = count / 10;
     double small = (double)run->weights[tenth].key;
     if (count >= ENOUGH_ROWS && run->weights[count / 5].key == divisor &&
         run->weights[count - 1].key > divisor)
+        return (double)divisor;
+    /* In a short capture, small counts still repeat. */
+    if ((double)divisor >= SHORTEST_PERIOD * one && sizes >= ENOUGH_SIZES && 3 * sizes <= 2 * count &&
+        run->weights[tenth].key <= FEW_SAMPLES * divisor)
         return (double)divisor;
     if (is_in_counts(profile, metric) &&
         (run->uncounted < TOO_MANY_SAMPLES * one || small < SHORTEST_PERIOD * one))

@@ -59,6 +59,11 @@ static bool is_digit_or_underscore(char c)
     return fr_is_digit(c) || c == '_';
 }
 
+static size_t last_number(fr_str text)
+{
+    return fr_str_all(text, fr_is_digit) ? text.size : 0;
+}
+
 /* Julia's counter ends a name, but for the number of a copy for another processor: 340, 340.1 or 340.clone_1.
  */
 static size_t julia_counter(fr_str text)
@@ -66,7 +71,7 @@ static size_t julia_counter(fr_str text)
     fr_str bare = text;
     if (!fr_cut_number(&bare, ".clone_", NULL))
         fr_cut_number(&bare, ".", NULL);
-    return fr_str_all(bare, fr_is_digit) ? text.size : 0;
+    return last_number(bare) ? text.size : 0;
 }
 
 /* Rails ends a template's method in hashes and an object's id, with _ for a minus:
@@ -173,6 +178,11 @@ static const rule unstable[] = {
     {"-", unpacked_id, "*.so*"},
     {"librocksdbjni", digits},
     {"CorrettoCryptoProvider", hash},
+    /* A line, as the JVM's stack traces spell it, and a library's version before DTrace's backtick */
+    {".java:", digits, NULL, ".java"},
+    {".kt:", digits, NULL, ".kt"},
+    {".scala:", digits, NULL, ".scala"},
+    {".so", numbers, "*`*"},
     /* Hibernate, Byte Buddy, Mockito, Spring, Guice and Javassist */
     {"$HibernateInstantiator$", word},
     {"$HibernateAccessOptimizer$", word},
@@ -221,6 +231,7 @@ static const rule unstable[] = {
     {"{closure:", directories},
     {"{closure@", directories},
     {"(lambda at ", directories},
+    {"__ANON__[", directories},
     /* libc++'s version, LLVM, BPF, LuaJIT and PostgreSQL's JIT */
     {"[abi:", word},
     {".__uniq.", digits, NULL, ""},
@@ -256,7 +267,9 @@ static const rule ordinals[] = {
     {":", lines, "*{closure*"},
     {":", lines, "*@anonymous*"},
     {":", lines, "*(lambda at *"},
-    /* Clojure and Erlang */
+    {":", lines, "*__ANON__[*"},
+    /* OCaml, Clojure and Erlang */
+    {"_", last_number, "caml*"},
     {"__", digits, "*$*"},
     {"$eval", digits},
     {"-fun-", digits},

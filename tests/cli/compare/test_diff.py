@@ -226,6 +226,27 @@ class Moves(DiffTest):
         wrapped = {stack.replace("main;", "main;traced;"): count for stack, count in STEADY.items()}
         self.assert_found(self.diff(folded(STEADY), folded(wrapped)), "unchanged")
 
+    def test_a_function_that_gets_a_new_caller_and_grows(self):
+        for after in "main;retry;crunch", "main;sort;crunch":
+            diff = self.diff({"main;sort": 300, "main;crunch": 1000}, {"main;sort": 300, after: 2500})
+            self.assertEqual([finding["delta"] for finding in diff["findings"]], [1500])
+
+    def test_a_new_wrapper_is_not_blamed_for_what_it_wraps(self):
+        wrapped = {stack.replace("main;", "main;traced;"): count for stack, count in {**STEADY, "main;lex": 1800}.items()}
+        self.assert_found(self.diff(folded({**STEADY, "main;lex": 600}), folded(wrapped)), "regression", "lex")
+
+    def test_a_renamed_class_keeps_its_methods(self):
+        costs = {"lex": 300, "render": 600, "layout": 900}
+        diff = self.diff({f"main;Parser::{name}": cost for name, cost in costs.items()},
+                         {f"main;Reader::{name}": cost for name, cost in {**costs, "lex": 900}.items()})
+        self.assert_found(diff, "regression", "Reader::lex")
+        self.assertEqual({(pair["base"][8:], pair["head"][8:]) for pair in diff["renames"]}, {(name, name) for name in costs})
+
+    def test_a_number_that_shifts_with_every_edit_is_no_new_function(self):
+        for name in "main::__ANON__[lib/a.pl:%d]", "camlShop.total_%d":
+            diff = self.diff({f"main;{name % 12}": 600, f"main;{name % 12};stamp": 300}, {f"main;{name % 19}": 600, f"main;{name % 19};stamp": 2400})
+            self.assert_found(diff, "regression", "stamp")
+
     def test_renames(self):
         diff = self.diff({"main;parse": 300, "main;parse;cell": 900}, {"main;parse_row": 310, "main;parse_row;field": 880})
         self.assert_found(diff, "unchanged")
@@ -274,6 +295,18 @@ class Bases(DiffTest):
         self.assert_found(diff, "unchanged")
         self.assertAlmostEqual(diff["scale"], 1 / 1.5)
         self.assertIn("(+50.0%)", diff["remarks"][0])
+
+    def test_a_slower_main_loop_is_no_gain_in_what_lies_beside_it(self):
+        def run(factor):
+            return folded({**{f"main;serve;f{i}": 100 * factor for i in range(60)}, "main;load": 350, "main;save": 250})
+        self.assertEqual(self.diff(run(1), run(2))["verdict"], "inconclusive")
+
+    def test_the_period_of_a_short_capture_is_seen_in_its_weights(self):
+        def run(seed):
+            dice = random.Random(seed)
+            counts = [sum(dice.random() < 0.15 / (i + 2) for _ in range(1000)) for i in range(40)]
+            return folded({f"main;f{i}": 10101 * count for i, count in enumerate(counts) if count})
+        self.assertEqual(self.diff(run(1), run(2))["findings"], [])
 
     def test_a_leaf_that_ends_every_stack_is_not_the_scale(self):
         def run(changed):

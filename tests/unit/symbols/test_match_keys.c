@@ -43,6 +43,8 @@ TEST(what_varies_is_dropped)
         {"a/B$HibernateProxy$8ea9geYM.get", "a/B$HibernateProxy$.get"},
         {"a.B$$EnhancerBySpringCGLIB$$1f2e3d4c.get", "a.B$$EnhancerBySpringCGLIB$$.get"},
         {"a.B$MockitoMock$Xy12$auxiliary$Ab34.call", "a.B$MockitoMock$$auxiliary$.call"},
+        {"a.B.get(B.java:12)", "a.B.get(B.java)"},
+        {"libx.so.1.2`f", "libx.so`f"},
         {"lambda_method41(Closure)", "lambda_method(Closure)"},
         {"void [Shop] Till::Sum()[OptimizedTier1]", "void [Shop] Till::Sum()"},
         {"_app_views_a_html_erb__326549579574780579_16220 - a.html.erb:3", "_app_views_a_html_erb",
