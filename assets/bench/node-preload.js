@@ -61,7 +61,9 @@ function profileMainThread(directory) {
 }
 
 const directory = process.env.FLAMEREPORT_PROFILES;
-if (directory && threads.isMainThread && !PACKAGE_MANAGER.test(process.argv[1] ?? "")) {
+// The test runner has no inspector when it only starts a process for each file.
+const startsTests = process.execArgv.includes("--test") && !/test-isolation[= ]none/.test(process.execArgv.join(" "));
+if (directory && threads.isMainThread && !startsTests && !PACKAGE_MANAGER.test(process.argv[1] ?? "")) {
   profileWorkers(directory);
   profileMainThread(directory);
 }

@@ -139,3 +139,11 @@ fr_status fr_git_check_out(fr_host *host, const char *top, const char *commit, c
     fr_free(queue.at);
     return status;
 }
+
+bool fr_git_ignores(fr_host *host, const char *directory, const char *path)
+{
+    const char *ignored = fr_git_ask(
+        host, directory,
+        FR_WORDS("ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "--", path));
+    return ignored && ignored[0];
+}

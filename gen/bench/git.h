@@ -10,3 +10,5 @@ const char *fr_git_ask(fr_host *host, const char *directory, const char *const *
 fr_status fr_git_check_out(fr_host *host, const char *top, const char *commit, const char *path);
 /* Under a hook or "rebase --exec", git's variables would lead a command in a checkout to the user's index. */
 void fr_git_forget_repository(fr_host *host, fr_process *process);
+/* Whether git ignores the path, or something beneath it. */
+bool fr_git_ignores(fr_host *host, const char *directory, const char *path);

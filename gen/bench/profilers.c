@@ -38,14 +38,14 @@ static fr_status prepare_node(fr_process *process, const fr_recording *recording
     return FR_OK;
 }
 
-/* `go run` and `go test` would strip their program, and delete it before its addresses are named. */
-static void keep_go_programs(fr_process *process, const fr_recording *recording)
+/* `go run` and `go test` would strip their program, and delete it before its addresses are named. `go test`
+ * would also answer from its cache. */
+void fr_prepare_go(fr_process *process, fr_host *host, const fr_watch *warm_up)
 {
-    fr_host *host = recording->host;
-    const fr_strings *files = &recording->warm_up->code_files;
+    const fr_strings *files = &warm_up->code_files;
     for (size_t i = 0; i < files->list.count; i++) {
         if (fr_str_ends(files->list.at[i], "/bin/go")) {
-            add_to_variable(process, host, "GOFLAGS", "-work -ldflags=-s=false");
+            add_to_variable(process, host, "GOFLAGS", "-work -ldflags=-s=false -count=1");
             fr_host_push(host, &process->environment,
                          FR_WORDS(fr_host_text(host, "GOTMPDIR=%s", host->scratch)));
             return;
@@ -78,7 +78,6 @@ static fr_status prepare_perf(fr_process *process, const fr_recording *recording
     fr_host_push(host, &process->around,
                  FR_WORDS("-o", fr_host_text(host, "%s/perf.data", recording->directory), "--"));
     fr_host_push(host, &process->environment, FR_WORDS("PYTHONPERFSUPPORT=1"));
-    keep_go_programs(process, recording);
     return FR_OK;
 }
 
@@ -86,6 +85,7 @@ static fr_status prepare_perf(fr_process *process, const fr_recording *recording
 static fr_status prepare_py_spy(fr_process *process, const fr_recording *recording)
 {
     fr_host *host = recording->host;
+    process->counts_waiting = true;
     fr_host_push(host, &process->beside,
                  FR_WORDS("py-spy", "record", "--format", "speedscope", "--rate", "1000", "--nonblocking",
                           "--full-filenames", "--output",
@@ -165,7 +165,7 @@ static const fr_profiler *profiler_named(const char *name)
     return NULL;
 }
 
-/* A shell, or a file that begins "#!/bin/sh" or "#!/usr/bin/env node". */
+/* A shell, a wrapper, or a file that begins "#!/bin/sh" or "#!/usr/bin/env node". */
 static bool is_launcher(const char *path)
 {
     char line[256] = "";
@@ -184,7 +184,7 @@ const char *fr_profiler_obstacle(const fr_profiler *profiler, fr_host *host, con
     if (profiler->program && !fr_find_on_path(host, profiler->program))
         return "is not on the PATH";
     /* It would record the shell, and find that unchanged. */
-    return profiler == &heaptrack && is_launcher(program) ? "cannot follow a script" : NULL;
+    return profiler == &heaptrack && is_launcher(program) ? "cannot follow a script or a wrapper" : NULL;
 }
 
 bool fr_asks_for_memory(const fr_options *options)

@@ -26,6 +26,8 @@ extern const fr_profiler fr_perf_profiler;
 
 enum { FR_MAX_CANDIDATES = 3 };
 
+/* Changes a process whose warm-up ran the `go` command, whatever the profiler. */
+void fr_prepare_go(fr_process *process, fr_host *host, const fr_watch *warm_up);
 /* Why it cannot record the program at this path, in words that follow its title, or NULL. */
 const char *fr_profiler_obstacle(const fr_profiler *profiler, fr_host *host, const char *program);
 /* Whether the metric or the gate is one of memory. */

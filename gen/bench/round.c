@@ -2,6 +2,7 @@
  * failed together is tried in turns, and a run that failed under a profiler is tried without. */
 #include "bench/session.h"
 
+#include "bench/git.h"
 #include "bench/running/bias.h"
 #include "bench/running/core.h"
 
@@ -27,6 +28,7 @@ static fr_process command_process(fr_session *s, fr_side side)
     fr_process process = fr_side_process(host, &s->sides.of[side]);
     fr_host_push(host, &process.command, s->command);
     fr_vary_environment(host, &process);
+    fr_prepare_go(&process, host, &s->warm_ups[side]);
     return process;
 }
 
@@ -35,16 +37,18 @@ static const char *hint_for(fr_session *s, fr_side side, const char *const *comm
     fr_host *host = &s->host;
     const fr_bench_side *failed = &s->sides.of[side];
     const char *missing = fr_side_missing_file(host, failed, s->sides.of[!side].directory, command);
-    if (missing)
+    if (missing && !fr_git_ignores(host, s->sides.of[!side].directory, missing))
         return fr_host_text(host,
                             "; %s lacks %s, which %s has: add the benchmark to %s first, or keep it outside "
-                            "both and give its absolute path",
+                            "both, and let it load your code from the current directory",
                             failed->role, missing, s->sides.of[!side].role, failed->role);
     missing = failed->commit ? fr_side_missing_file(host, failed, ".", command) : NULL;
     if (missing)
         return fr_host_text(host, "; its checkout lacks %s: commit that, or make it with --build", missing);
     if (strpbrk(command[0], " =") && access(fr_side_program(host, failed, command[0]), F_OK) != 0)
         return "; no shell reads the words after --, so write -- sh -c 'COMMAND'";
+    if (failed->commit && !s->options->bench.build && fr_git_ignores(host, ".", "."))
+        return "; a checkout lacks what git ignores, such as installed packages, so make that with --build";
     return side == FR_SIDE_BASE && !s->candidate_count
                ? "; it works on head, so if the benchmark is new, add it to base first"
                : "";
@@ -181,9 +185,13 @@ static fr_status read_side(fr_session *s, attempt *a, size_t i, uint32_t round, 
     fr_recording recording = recording_of(s, side, round);
     FR_TRY(FR_PUSH(s->runs, (fr_bench_run){side, round, together, a->processes[i].result}));
     fr_bench_run *run = &s->runs.at[s->runs.count - 1];
-    fr_run_source source = {
-        s->options, profiler->prepare ? recording.directory : NULL, run_name(s, side, round), s->command[0],
-        profiler == &fr_perf_profiler && s->warm_ups[side].python_minor && !recording.is_kept};
+    fr_run_source source = {s->options,
+                            &s->sides,
+                            profiler->prepare ? recording.directory : NULL,
+                            run_name(s, side, round),
+                            s->command[0],
+                            profiler == &fr_perf_profiler && s->warm_ups[side].python_minor &&
+                                !recording.is_kept};
     fr_status status = fr_bench_run_read(run, &s->host, &source);
     if (!recording.is_kept)
         fr_remove_tree(recording.directory);

@@ -11,6 +11,7 @@ typedef struct {
     uint32_t round;
     bool together;
     fr_measurement measurement;
+    bool ran_own_code, ran_other_code; /* of its side; of the other side or the user's tree */
     fr_buffer sections[FR_SECTION_COUNT];
 } fr_bench_run;
 
@@ -18,6 +19,7 @@ typedef FR_VEC(fr_bench_run) fr_bench_runs;
 
 typedef struct {
     const fr_options *options;
+    const fr_sides *sides;
     const char *directory; /* of its captures, or NULL when it was not profiled */
     const char *name;      /* for the captures in the report */
     const char *program;   /* all that the report says of the command */

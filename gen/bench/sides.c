@@ -131,6 +131,7 @@ static fr_status check_out_commits(fr_host *host, fr_sides *sides)
     const char *inside =
         fr_str_cut_suffix(&prefix, "/") ? fr_host_text(host, "/%.*s", (int)prefix.size, prefix.at) : "";
     top = top ?: fr_git_ask(host, ".", FR_WORDS("rev-parse", "--absolute-git-dir")) ?: ".";
+    sides->repository = top;
     for (int i = FR_SIDE_BASE; i >= FR_SIDE_HEAD; i--) {
         fr_bench_side *side = &sides->of[i];
         fr_str root = fr_str_of(side->root);

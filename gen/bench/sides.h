@@ -15,8 +15,9 @@ typedef struct {
 } fr_bench_side;
 
 typedef struct {
-    fr_bench_side of[2]; /* by fr_side */
-    const char *warning; /* about what is left out, or NULL */
+    fr_bench_side of[2];    /* by fr_side */
+    const char *repository; /* the top of the user's tree, if a side is a commit; or NULL */
+    const char *warning;    /* about what is left out, or NULL */
 } fr_sides;
 
 /* `names` holds BASE and HEAD, or one A...B. */

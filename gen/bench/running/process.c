@@ -156,10 +156,18 @@ static bool take_stock(group *g)
     return measuring || alive;
 }
 
+/* The side that ends last would get half the samples for its remaining work. So bench takes the other's
+ * turns. */
+static bool stands_in(const group *g)
+{
+    return g->processes[0].counts_waiting &&
+           (g->processes[0].measured || g->processes[g->count - 1].measured);
+}
+
 static uint64_t pause_ns(const group *g)
 {
     if (g->started && g->core != FR_ANY_CORE && !g->deadline_ns)
-        return FR_NUDGE_NS;
+        return stands_in(g) ? 0 : FR_NUDGE_NS;
     bool is_watching = g->started && g->processes[0].watch;
     return 1000000 * (uint64_t)(is_watching ? fr_watch_pause_ms(fr_now_ns() - g->started_ns) : RECHECK_MS);
 }

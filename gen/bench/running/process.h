@@ -15,6 +15,7 @@ typedef struct {
     const char *output; /* a file for standard output alone, or NULL */
     fr_watch *watch;    /* or NULL */
     bool has_jvm;
+    bool counts_waiting; /* its profiler takes samples while it waits for the core, too */
 
     bool measured; /* false when the profiler around it never started it */
     fr_measurement result;

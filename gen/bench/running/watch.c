@@ -7,7 +7,10 @@ enum { SHORTEST_PAUSE_MS = 2, LONGEST_PAUSE_MS = 200, PAUSES_IN_AGE = 30 };
 
 fr_runtime fr_runtime_of(fr_str program)
 {
-    static const char *const shells[] = {"sh", "bash", "dash", "zsh", "busybox", "make", "env"};
+    static const char *const launchers[] = {
+        "sh",     "bash",   "dash",  "zsh",     "busybox", "make",    "env",     "time",   "timeout",
+        "nice",   "ionice", "chrt",  "taskset", "numactl", "setarch", "prlimit", "stdbuf", "nohup",
+        "setsid", "flock",  "xargs", "sudo",    "cargo",   "go",      "ctest",   "just"};
     static const char *const nodes[] = {"node", "nodejs"};
     if (FR_MATCHES(program, nodes))
         return FR_RUNTIME_NODE;
@@ -15,7 +18,7 @@ fr_runtime fr_runtime_of(fr_str program)
         return FR_RUNTIME_JAVA;
     if (fr_str_cut_prefix(&program, "python"))
         return program.size == 0 || fr_is_digit(program.at[0]) ? FR_RUNTIME_PYTHON : FR_RUNTIME_NATIVE;
-    return FR_MATCHES(program, shells) ? FR_RUNTIME_LAUNCHER : FR_RUNTIME_NATIVE;
+    return FR_MATCHES(program, launchers) ? FR_RUNTIME_LAUNCHER : FR_RUNTIME_NATIVE;
 }
 
 int fr_watch_pause_ms(uint64_t age_ns)

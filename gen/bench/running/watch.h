@@ -9,7 +9,7 @@ typedef enum {
     FR_RUNTIME_NODE,
     FR_RUNTIME_PYTHON,
     FR_RUNTIME_JAVA,
-    FR_RUNTIME_LAUNCHER /* a shell or a package manager, which only starts the program */
+    FR_RUNTIME_LAUNCHER /* a shell, a wrapper or a package manager, which only starts the program */
 } fr_runtime;
 
 typedef struct {

@@ -1,4 +1,5 @@
 /* Puts every run on base's scale, by the chosen basis. */
+#include "base/text/units.h"
 #include "compare/costs/ratio.h"
 
 static const char *const basis_names[] = {"scaled", "absolute", "rate", "share", "per"};
@@ -75,6 +76,29 @@ static void overrule_speed(fr_analysis *analysis, double speed)
     analysis->lone = false;
 }
 
+/* The least part of base's processor time that its samples stand for. A package manager's time, or a
+ * runtime's start, has none. */
+static double sampled_part(const fr_analysis *analysis, const fr_total *cpu)
+{
+    const fr_metric *metric = fr_analysed_metric(analysis);
+    double unit = fr_unit_seconds(fr_profile_string(analysis->profile, metric->unit));
+    double seconds = 0;
+    for (size_t i = 0; i < analysis->sides.counts[FR_SIDE_BASE]; i++) {
+        const fr_run_facts *run = &analysis->runs[analysis->sides.ids[FR_SIDE_BASE][i]];
+        double busy = run->total + run->untested;
+        seconds += unit > 0 ? fr_metric_amount(metric, busy) * unit
+                            : run->seconds * busy / fmax(busy + run->idle, 1);
+    }
+    return seconds > 0 ? fmin(1e9 * seconds * analysis->factor[FR_SIDE_BASE] / cpu->base, 1) : 1;
+}
+
+/* The speed nearest to `likeliest` at which the samples change by what the clock has shown. */
+static double speed_by_clock(double likeliest, double sampled, double change, double part)
+{
+    double ends[2] = {sampled / (1 + change), sampled / fmax(1 + change / part, 0)};
+    return fmin(fmax(likeliest, fmin(ends[0], ends[1])), fmax(ends[0], ends[1]));
+}
+
 /* When two ratios fit, repeated runs can show that the larger change is in the code, and not the machine.
  * And no ratio may make a change larger than the clock has shown it. */
 static fr_status settle_speed(fr_analysis *analysis, fr_ratio sides)
@@ -95,9 +119,11 @@ static fr_status settle_speed(fr_analysis *analysis, fr_ratio sides)
     FR_TRY(fr_test_speed(&speed, analysis, (fr_total){0}));
     /* What the runs did not measure as time, such as another rate of sampling, is still cancelled. */
     double rescaled = sampled / sides.ratio - 1;
-    bool overstated = cpu && (cpu->change > 0 ? rescaled > cpu->high : rescaled < cpu->low);
+    double part = cpu ? sampled_part(analysis, cpu) : 1;
+    bool overstated = cpu && (cpu->change > 0 ? rescaled * part > cpu->high : rescaled * part < cpu->low);
     if (cpu && cpu->differs && sampled > 0 && (diff->other_speed > 0 || overstated))
-        overrule_speed(analysis, sampled / (1 + cpu->change));
+        overrule_speed(analysis,
+                       speed_by_clock(diff->other_speed ?: sides.ratio, sampled, cpu->change, part));
     else if (diff->other_speed > 0 && speed.differs && speed.change * log(sides.ratio) > 0)
         overrule_speed(analysis, sides.lone ? sides.ratio / (1 + speed.change) : sides.other);
     return FR_OK;

@@ -191,10 +191,11 @@ fr_status fr_test_waiting(fr_total *out, fr_analysis *analysis)
     }
     FR_TRY(test_figures(out, &analysis->arena, runs));
     out->kind = FR_TOTAL_ELAPSED;
-    /* The time beside the processor's may be waiting for a core, which grows with the work. */
+    /* The time beside the processor's may be waiting for a core, which grows with the work. And in a program
+     * that uses several cores, the added work may use one. */
     const fr_total *cpu = fr_measured_total(analysis, FR_TOTAL_CPU);
     double queued =
-        cpu && cpu->change * out->change > 0 ? cpu->change * fmax(1 - cpu->base / elapsed->base, 0) : 0;
+        cpu && cpu->change * out->change > 0 ? cpu->change * fabs(1 - cpu->base / elapsed->base) : 0;
     out->differs &=
         elapsed->change / out->change >= 0.5 && fabs(out->change) - fabs(queued) > out->detectable;
     out->change -= queued;

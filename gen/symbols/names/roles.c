@@ -92,6 +92,8 @@ static const char *const profilers[] = {
     "_Unwind_Backtrace", "jemalloc_pprof::*", "prof_backtrace*", "prof_alloc_prep*", "prof_tctx_*",
     "je_prof_*", "_rjem_je_prof_*", "CpuProfiler::*", "ProfileHandler::*", "HeapProfileTable::*",
     "GetStackTrace*",
+    /* The processes through which py-spy follows a command of `bench` */
+    "*:\"py-spy\"", "*:\"exe\"",
     /* Go, the JVM and V8 */
     "runtime/pprof.*", "runtime.sigprof*", "runtime.mProf_*", "runtime.profilealloc", "jdk.jfr.internal.*",
     "jdk/jfr/internal/*", "one.profiler.*", "one/profiler/*", "v8::internal::CpuProfiler::*",

@@ -33,6 +33,14 @@ setInterval(() => {{}}, 1000);
 setTimeout(() => setTimeout(() => require("fs").writeFileSync("served", String(serve())), 1), 1);
 """
 
+GO_TEST = """package shop
+import ("os"; "testing")
+func TestNote(t *testing.T) {
+    notes, _ := os.OpenFile(%s, os.O_APPEND|os.O_WRONLY, 0)
+    notes.WriteString("ran\\n")
+}
+"""
+
 # Waits for its compiler to leave its core, if there is another, and notes whether it did.
 WATCHES_COMPILER = """import java.nio.file.*;
 public class Main {
@@ -123,6 +131,16 @@ class ProfilersTest(BenchTest):
         script = "rm -f served; node server.cjs & until [ -e served ]; do sleep 0.05; done; kill $!; wait; true"
         self.assertIn("serve", self.record("base", "head", "--", "sh", "-c", script)[1])
 
+    def test_nodes_test_runner(self):
+        self.sides("a.test.cjs", f"function inTest() {SPIN}\nrequire('node:test')('a', () => void inTest());")
+        self.assertIn("inTest", self.record("base", "head", "--", "node", "--test", "a.test.cjs")[1])
+
+    def test_go_test_does_not_answer_from_its_cache(self):
+        self.write("base/go.mod", "module shop\n")
+        self.write("base/shop_test.go", GO_TEST % json.dumps(str(self.notes)))
+        self.bench(*QUICK, "--profiler", "none", "base", "base", "--", "go", "test", ".", env={"GOCACHE": str(self.dir / "cache")})
+        self.assertGreater(len(self.noted()), 2 * LEAST_ROUNDS)
+
     def test_flight_recorder(self):
         self.call("javac", "-d", "base", DATA / "jfr" / "Shop.java")
         said, names = self.record("base", "base", "--", "java", "-XX:TieredStopAtLevel=1", "Shop", "SECRET")
@@ -150,6 +168,15 @@ class ProfilersTest(BenchTest):
         self.record("--together", "base", "head", "--", sys.executable, "-S", "main.py", env=env)
         self.assertEqual(self.noted(), ["1"] * 2 * LEAST_ROUNDS)
 
+    def test_under_py_spy_the_side_that_ends_last_still_shares_its_core(self):
+        spin = """
+began, worked = time.monotonic(), time.process_time()
+while time.process_time() < worked + 0.15: pass
+warming_up or print(0.15 / (time.monotonic() - began) < 0.8, file=open(os.environ["NOTES"], "a"))"""
+        self.sides("main.py", UNTIL_SEEN, UNTIL_SEEN + "\ntime.sleep(0.2)" + spin)
+        self.record("--together", "base", "head", "--", sys.executable, "-S", "main.py", env=self.fake_py_spy(""))
+        self.assertEqual(self.noted(), ["True"] * LEAST_ROUNDS)
+
     def test_py_spy_always_has_a_python_to_follow_while_a_script_runs_several(self):
         self.sides("main.py", UNTIL_SEEN)
         env = self.fake_py_spy(NOTE_IDLE_CHILD)
@@ -160,7 +187,7 @@ class ProfilersTest(BenchTest):
     def test_heaptrack_is_not_set_on_a_script(self):
         self.sides("run", "#!/usr/bin/env bash\n/bin/true\n")
         self.shell("chmod +x */run")
-        for command in (("./run",), ("bash", "run")):
+        for command in (("./run",), ("bash", "run"), ("timeout", "60", "/bin/true")):
             self.assertIn("heaptrack cannot follow a script", self.bench("--metric", "leaked", "base", "head", "--", *command, code=2))
 
     def test_heaptrack_when_the_metric_is_memory(self):

@@ -77,6 +77,17 @@ class SidesTest(BenchTest):
         for build, hint in (("sh new.sh", "base lacks new.sh"), ("test $(cat version) = 3", "it works on head")):
             self.assertIn(hint, self.compare("unstable", "HEAD", "--build", build, code=2))
 
+    def test_a_forgotten_build(self):
+        self.git("echo made >.gitignore && git add . && git commit -qm ignore && echo true >made")
+        self.assertIn("lacks made: commit that, or make it with --build", self.compare("HEAD", ".", script="sh made", code=2))
+        self.assertIn("a checkout lacks what git ignores", self.compare("HEAD", ".", script="test -e ma''de", code=2))
+
+    def test_sides_that_both_run_the_working_trees_code_get_no_verdict(self):
+        script = self.write("repository/spin.cjs", "for (const until = Date.now() + 50; Date.now() < until;);")
+        self.git("git add . && git commit -qm spin")
+        self.bench(*QUICK, "HEAD", ".", "--", "node", script.name, cwd=self.repository)
+        self.assertIn("base (HEAD) ran none of its own code", self.bench(*QUICK, "HEAD", ".", "--", "node", script, cwd=self.repository, code=2))
+
     def test_a_checkout_in_memory_gets_its_program_in_new_pages_each_round(self):
         self.git("printf '#!/bin/sh\\n%s\\n' 'stat -c %i run >>\"$NOTES\"' >run && chmod +x run && git add run && git commit -qm run")
         self.bench(*QUICK, "--profiler", "none", "HEAD", "HEAD", "--", "./run", cwd=self.repository, env={"TMPDIR": "/dev/shm"})

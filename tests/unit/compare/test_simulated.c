@@ -22,6 +22,8 @@ typedef struct {
     double even_change; /* in every function */
     double jumpy;       /* how far the largest function strays, in place of `stray` */
     double sleep;       /* in head, as a part of the processor time */
+    double unsampled;   /* processor time without samples, as a part of the sampled */
+    double cores;       /* that base keeps busy, while what head adds takes one; 0 for one */
     double alarm_share;
     uint32_t history; /* earlier runs */
     uint32_t
@@ -129,10 +131,15 @@ static void add_run(fr_profile *profile, program *code, const scenario *plan, bo
     if (plan->paired) {
         fr_run *timed = &profile->runs.at[run];
         timed->round = run / 2 + 1;
-        timed->cpu_ns = (uint64_t)(1e6 * cost * exp(0.005 * normal(&code->random)));
+        double usual = plan->samples * code->speed;
+        timed->cpu_ns =
+            (uint64_t)(1e6 * (cost + plan->unsampled * usual) * exp(0.005 * normal(&code->random)));
         timed->elapsed_ns =
-            timed->cpu_ns +
+            timed->cpu_ns - (uint64_t)(1e6 * usual * (1 - 1 / fmax(plan->cores, 1))) +
             (uint64_t)(1e6 * plan->samples * (0.02 * uniform(&code->random) + changed * plan->sleep));
+        if (plan->unsampled > 0)
+            assert_ok(fr_profile_add_capture(profile,
+                                             &(fr_capture_text){run, .duration_ns = (uint64_t)(1e6 * cost)}));
     }
 }
 
@@ -350,6 +357,17 @@ TEST(pairs_find_small_and_even_changes)
     assert_true(rate("found and sized, a sleep of 8%", plan, sizes_the_whole, FEW_TRIALS / 2) >= 0.95);
 }
 
+TEST(what_the_clock_counts_beside_the_samples_makes_no_second_finding)
+{
+    scenario plan = {3000,           .runs = 8,     .stray = 0.02, .machine = 0.05,
+                     .paired = true, .change = 0.4, .unsampled = 1};
+    assert_true(rate("found alone, with half the time unsampled", plan, blames_culprit, FEW_TRIALS / 5) >=
+                0.9);
+    plan.unsampled = 0;
+    plan.cores = 2;
+    assert_true(rate("found alone, in a program on two cores", plan, blames_culprit, FEW_TRIALS / 5) >= 0.9);
+}
+
 TEST(an_early_look_asks_for_more)
 {
     scenario plan = {6000, .stray = 0.02, .change = 0.013};
@@ -426,6 +444,7 @@ int main(void)
         cmocka_unit_test(an_odd_base_does_not_blame_head),
         cmocka_unit_test(a_finding_keeps_its_past),
         cmocka_unit_test(pairs_find_small_and_even_changes),
+        cmocka_unit_test(what_the_clock_counts_beside_the_samples_makes_no_second_finding),
         cmocka_unit_test(an_early_look_asks_for_more),
         cmocka_unit_test(hundreds_of_runs_see_more),
         cmocka_unit_test(a_capture_equals_itself),
