@@ -55,6 +55,13 @@ fr_status fr_read_bytes(fr_reader reader, const char *name, fr_str bytes, fr_fil
     return files ? FR_PUSH(files->list, (fr_file_read){NULL, reader.run}) : FR_OK;
 }
 
+/* `gzip -k` and `zstd` leave the file beside its packed copy. */
+static bool is_packed_copy(const char *path, const char *of)
+{
+    fr_str ending = fr_str_of(path);
+    return fr_str_cut_prefix(&ending, of) && (fr_str_is(ending, ".gz") || fr_str_is(ending, ".zst"));
+}
+
 fr_status fr_skip_if_read(bool *out, fr_profile *profile, fr_side side, const char *path,
                           const fr_files_read *files)
 {
@@ -64,12 +71,13 @@ fr_status fr_skip_if_read(bool *out, fr_profile *profile, fr_side side, const ch
         return FR_OK;
     for (size_t i = 0; i < files->list.count && !*out; i++) {
         const fr_file_read *file = &files->list.at[i];
-        *out = file->path && file->inode == about.st_ino && file->device == about.st_dev &&
-               profile->runs.at[file->run].side == side;
+        *out = file->path && profile->runs.at[file->run].side == side &&
+               ((file->inode == about.st_ino && file->device == about.st_dev) ||
+                is_packed_copy(path, file->path) || is_packed_copy(file->path, path));
     }
-    return *out ? fr_profile_add_message(
-                      profile, FR_WARNING, fr_str_of(path), 0,
-                      FR_STR("this file was given before, perhaps under another name, and counts only once"))
+    return *out ? fr_profile_add_message(profile, FR_WARNING, fr_str_of(path), 0,
+                                         FR_STR("this file was given before, perhaps packed or under another "
+                                                "name, and counts only once"))
                 : FR_OK;
 }
 

@@ -149,6 +149,48 @@ static bool is_gdb(fr_str head)
     return has_line_starting(head, "#0  ", 100) && has_line_starting(head, "#1  0x", 100);
 }
 
+static bool is_ghc_profile(fr_str head)
+{
+    return fr_str_has(fr_str_take(head, 200), " Time and Allocation Profiling Report");
+}
+
+static bool is_disassembly(fr_str head)
+{
+    return has_line_starting(head, "Disassembly of section ", 10) ||
+           fr_str_has(fr_str_take(head, 200), "Source code & Disassembly of ");
+}
+
+/* Whether each of the first lines is so. Fewer than two show nothing. */
+static bool starts_with_lines(fr_str head, bool (*test)(fr_str line))
+{
+    size_t count = 0;
+    for (; count < 5 && head.size > 0; count++) {
+        if (!test(fr_str_next_line(&head)))
+            return false;
+    }
+    return count >= 2;
+}
+
+/* line = (address | blanks) " " letter " " name */
+static bool is_symbol_line(fr_str line)
+{
+    size_t width = FR_MAX(fr_span(line, fr_is_hex) + 1, fr_span(line, fr_is_blank));
+    return (width == 9 || width == 17) && fr_is_letter(fr_char_at(line, width)) &&
+           fr_char_at(line, width + 1) == ' ';
+}
+
+static bool is_symbol_list(fr_str head)
+{
+    return starts_with_lines(head, is_symbol_line);
+}
+
+static bool is_systemtap(fr_str head)
+{
+    fr_str line = fr_str_next_line(&head);
+    return fr_str_cut_prefix(&line, " 0x") &&
+           fr_str_starts(fr_str_skip(line, fr_span(line, fr_is_hex)), " : ");
+}
+
 static bool is_go_text(fr_str head)
 {
     return fr_str_starts(head, "goroutine profile: total ") ||
@@ -244,6 +286,14 @@ static const foreign_format formats[] = {
     {"a Java thread dump", "fold a series of them with FlameGraph's stackcollapse-jstack.pl",
      .test = is_thread_dump},
     {"a backtrace from gdb", "fold a series of them with FlameGraph's stackcollapse-gdb.pl", .test = is_gdb},
+    {"a GHC profile", "fold it with \"inferno-collapse-ghcprof\"", .test = is_ghc_profile},
+    {"SystemTap's output", "fold it with FlameGraph's stackcollapse-stap.pl", .test = is_systemtap},
+    {"a disassembly, as from objdump or \"perf annotate\"",
+     "give perf.data itself, or the output of \"perf script\"", .test = is_disassembly},
+    {"a list of symbols, as from nm or /proc/kallsyms", "give a capture, as from \"perf record -g\"",
+     .test = is_symbol_list},
+    {"an Android method trace", "open it in the Firefox Profiler, download it from there, and give that file",
+     MAGIC("SLOW\xF3\0")},
     {"a memray capture", "record with \"heaptrack\" for a file that can be read", MAGIC("memray\0")},
     {"an SQLite database", "export folded stacks or pprof from the tool that wrote it",
      MAGIC("SQLite format 3\0")},

@@ -76,11 +76,11 @@ typedef struct {
     fr_jfr_stacks *stacks;
     const fr_jfr_chunk *chunk;
     fr_jfr_clock clock;
-    fr_jfr_settings *settings;
-    layout *layouts; /* by type */
+    fr_jfr_state *state;
+    fr_jfr_settings *settings; /* the state's */
+    layout *layouts;           /* by type */
     FR_VEC(listed_event) samples;
     uint32_t metric_ids[METRIC_COUNT];
-    uint64_t lost;
     fr_buffer text;
     fr_map is_cpu_state; /* by a thread state's key */
 
@@ -220,6 +220,20 @@ static uint64_t time_of(const event_reader *r, uint64_t ticks)
     return whole((double)r->clock.start_ns + since_start_ns);
 }
 
+/* Datadog's agent appends its own chunk to the JDK's, and both may have sampled the same minute. */
+static bool is_doubled(fr_jfr_state *state, const event_kind *kind, uint64_t time_ns)
+{
+    if (kind->metric != SAMPLES && kind->metric != ALLOCATED)
+        return false;
+    fr_jfr_coverage *seen = kind->metric == SAMPLES ? &state->samples : &state->allocations;
+    bool own = fr_str_starts(fr_str_of(kind->name), "datadog.");
+    if (seen->from_ns[!own] < time_ns && time_ns < seen->to_ns[!own])
+        return true;
+    seen->from_ns[own] = seen->to_ns[own] ? FR_MIN(seen->from_ns[own], time_ns) : time_ns;
+    seen->to_ns[own] = FR_MAX(seen->to_ns[own], time_ns);
+    return false;
+}
+
 static fr_status add_event(event_reader *r, const layout *l, uint32_t type, fr_jfr_cursor fields)
 {
     const event_kind *kind = l->kind;
@@ -229,10 +243,14 @@ static fr_status add_event(event_reader *r, const layout *l, uint32_t type, fr_j
     fr_jfr_record event;
     fr_jfr_decode(&event, r->chunk, type, &fields);
     fr_sample sample = {.count = 1, .time_ns = time_of(r, fr_jfr_number(&event, l->time))};
+    if (is_doubled(r->state, kind, sample.time_ns)) {
+        r->state->doubled++;
+        return FR_OK;
+    }
     uint64_t weight = kind->weighing == ONE ? 1 : fr_jfr_number(&event, l->weight);
     FR_TRY(fr_jfr_node(r->stacks, &sample.node, &event, l->stack));
     if (!event.type || sample.node == FR_NONE || (int64_t)weight < 0) {
-        r->lost++;
+        r->state->lost++;
         return FR_OK;
     }
     uint32_t class = FR_NONE;
@@ -275,16 +293,14 @@ static fr_status read_events(event_reader *r)
     return FR_OK;
 }
 
-fr_status fr_jfr_read_events(fr_jfr_stacks *stacks, fr_jfr_clock clock, fr_jfr_settings *settings,
-                             uint64_t *lost)
+fr_status fr_jfr_read_events(fr_jfr_stacks *stacks, fr_jfr_clock clock, fr_jfr_state *state)
 {
-    event_reader r = {stacks, stacks->chunk, clock, settings};
+    event_reader r = {stacks, stacks->chunk, clock, state, &state->settings};
     memset(r.metric_ids, 0xFF, sizeof r.metric_ids);
     FR_TRY(FR_NEW(r.layouts, r.chunk->types.count + 1));
     for (size_t i = 0; i < r.chunk->types.count; i++)
         r.layouts[i] = layout_of(r.chunk, &r.chunk->types.at[i]);
     fr_status status = read_events(&r);
-    *lost += r.lost;
     fr_free(r.layouts);
     fr_free(r.samples.at);
     fr_buffer_free(&r.text);

@@ -19,7 +19,17 @@ typedef struct {
 
 #define FR_JFR_USUAL_SETTINGS ((fr_jfr_settings){FR_MEASURES_PROCESSOR})
 
-/* A chunk that has settings replaces *settings. Adds to *lost the samples that are damaged, or whose stack
- * the chunk lacks. */
-fr_status fr_jfr_read_events(fr_jfr_stacks *stacks, fr_jfr_clock clock, fr_jfr_settings *settings,
-                             uint64_t *lost);
+/* From the first to the last sample, by the JDK or async-profiler and by Datadog. */
+typedef struct {
+    uint64_t from_ns[2], to_ns[2];
+} fr_jfr_coverage;
+
+/* What one chunk hands on to the next. */
+typedef struct {
+    fr_jfr_settings settings; /* a chunk that has some replaces them */
+    fr_jfr_coverage samples, allocations;
+    uint64_t lost;    /* samples that are damaged, or whose stack the chunk lacks */
+    uint64_t doubled; /* samples of a time that the other profiler covers */
+} fr_jfr_state;
+
+fr_status fr_jfr_read_events(fr_jfr_stacks *stacks, fr_jfr_clock clock, fr_jfr_state *state);

@@ -34,8 +34,7 @@ typedef struct {
     bool is_cut;
     uint64_t offset; /* of the current chunk, in the file */
     uint64_t origin_ns, end_ns;
-    uint64_t lost;
-    fr_jfr_settings settings;
+    fr_jfr_state state;
     fr_jfr_frames frames;
     int64_t pid;
     bool saw_truncated;
@@ -161,7 +160,7 @@ static fr_jfr_clock note_times(jfr_reader *r, const chunk_header *header)
 static fr_status read_samples(jfr_reader *r)
 {
     fr_jfr_stacks stacks = {r->reader, &r->current.chunk, &r->frames, r->pid};
-    fr_status status = fr_jfr_read_events(&stacks, note_times(r, &r->current.header), &r->settings, &r->lost);
+    fr_status status = fr_jfr_read_events(&stacks, note_times(r, &r->current.header), &r->state);
     r->pid = stacks.pid;
     r->saw_truncated |= stacks.saw_truncated;
     fr_jfr_stacks_free(&stacks);
@@ -218,17 +217,22 @@ static fr_status read_chunks(jfr_reader *r)
 
 static fr_status read_jfr(fr_reader *reader)
 {
-    jfr_reader r = {reader, .settings = FR_JFR_USUAL_SETTINGS, .pid = FR_NO_ID};
+    jfr_reader r = {reader, .state = {FR_JFR_USUAL_SETTINGS}, .pid = FR_NO_ID};
     fr_status status = read_chunks(&r);
     fr_jfr_chunk_free(&r.current.chunk);
     fr_jfr_chunk_free(&r.next.chunk);
     fr_strings_free(&r.frames.spellings);
     fr_map_free(&r.frames.frame_of);
     FR_TRY(status);
-    if (r.lost > 0)
+    if (r.state.lost > 0)
         FR_TRY(fr_reader_warn(reader,
                               "%" PRIu64 " %s left out, being damaged or without the stack that it names",
-                              r.lost, r.lost == 1 ? "event was" : "events were each"));
+                              r.state.lost, r.state.lost == 1 ? "event was" : "events were each"));
+    if (r.state.doubled > 0)
+        FR_TRY(fr_reader_warn(reader,
+                              "the JDK and Datadog both sampled the same time, so %" PRIu64
+                              " events of the one that comes second were left out",
+                              r.state.doubled));
     if (r.saw_truncated)
         FR_TRY(fr_reader_advise(reader, "stacks that were too deep stand under (truncated); record with "
                                         "-XX:FlightRecorderOptions=stackdepth=1024"));

@@ -52,7 +52,7 @@ static bool recognise(fr_str head)
         if (cut_task(&text, NULL, UNKNOWN_TOOL) ||
             (after_banner && text.at > line.at && fr_str_all(text, fr_is_digit)))
             return true;
-        after_banner |= tool_of(text) == STACKCOUNT;
+        after_banner |= tool_of(text) != UNKNOWN_TOOL;
     }
     return false;
 }

@@ -66,6 +66,8 @@ static bool recognise(fr_str head)
     for (fr_split parts; head.size > 0;) {
         fr_str line = fr_str_next_line(&head);
         fr_str text = fr_str_trim(line);
+        if (memchr(line.at, 0, line.size))
+            return false;
         if (is_heading(text) || (after_frame && (is_integer(text) || is_key_and_total(text, &parts))))
             return true;
         /* Text that was folded from DTrace has the same names, but a count at the end of each line. */

@@ -34,11 +34,28 @@ static bool is_lower(char c)
     return c >= 'a' && c <= 'z';
 }
 
+static bool is_clock(fr_str word)
+{
+    return fr_is_digit(fr_char_at(word, word.at[0] == '[')) &&
+           fr_has_char(fr_str_split(word, ':').after, ':');
+}
+
+/* A log's line may have a semicolon anywhere, but its time comes first. */
+static bool starts_with_clock(fr_str line)
+{
+    fr_str rest = fr_str_split(line, ';').before;
+    for (fr_str word; (word = fr_str_next_word(&rest)).size > 0 && rest.size > 0;) {
+        if (is_clock(word))
+            return true;
+    }
+    return false;
+}
+
 /* A lone frame may have blanks in it, but no options, no clock time and no run of plain words. */
 static bool is_prose(fr_str text)
 {
-    static const char *const levels[] = {"[INFO*", "[WARN*",    "[DEBUG*", "[ERROR*",
-                                         "INFO *", "WARNING *", "DEBUG *", "ERROR *"};
+    static const char *const levels[] = {"[INFO*",    "[WARN*",  "[DEBUG*", "[ERROR*",     "INFO *",
+                                         "WARNING *", "DEBUG *", "ERROR *", "exit status", "exit code"};
     static const char *const endings[] = {"*:", "* =", "*,"};
     static const char *const of_code[] = {":*", "*operator*", "*(*", "*::*", "* - *"};
     size_t plain_words = 0;
@@ -46,9 +63,7 @@ static bool is_prose(fr_str text)
     for (fr_str word; (word = fr_str_next_word(&rest)).size > 0;) {
         bool is_option =
             word.at[0] == '-' && (fr_char_at(word, 1) == '-' || fr_is_letter(fr_char_at(word, 1)));
-        bool is_clock = fr_is_digit(fr_char_at(word, word.at[0] == '[')) &&
-                        fr_has_char(fr_str_split(word, ':').after, ':');
-        if ((is_option && word.at > text.at) || is_clock)
+        if ((is_option && word.at > text.at) || is_clock(word))
             return true;
         plain_words += word.at > text.at && fr_str_all(word, is_lower);
     }
@@ -62,6 +77,10 @@ bool fr_folded_is_log_line(fr_str stack)
     char first = fr_char_at(stack, 0);
     if ((first == '+' || first == '$' || first == '>') && stack.size > 2 && FR_MATCHES(stack, prompts))
         return !fr_is_digit(stack.at[2]) && stack.at[2] != '(';
+    /* zsh's trace: +script:3> command */
+    fr_str lead = first == '+' ? fr_str_split(stack, ' ').before : FR_STR("");
+    if (fr_str_cut_suffix(&lead, ">") && fr_cut_number(&lead, ":", NULL))
+        return true;
     /* In a sentence, a blank follows a semicolon. */
     fr_split parts = fr_str_split(stack, ';');
     return (!parts.found || fr_str_starts(parts.after, " ")) && is_prose(fr_str_trim(stack)) &&
@@ -105,8 +124,8 @@ bool fr_folded_recognise(fr_str head)
             continue;
         if (memchr(line.at, 0, line.size) && counted == 0)
             return false;
-        bool has_count =
-            fr_folded_take_count(&count, &line, dialect) != FR_NUMBER_BAD && !fr_folded_is_log_line(line);
+        bool has_count = fr_folded_take_count(&count, &line, dialect) != FR_NUMBER_BAD &&
+                         !fr_folded_is_log_line(line) && !starts_with_clock(line);
         bool is_stack = has_count && fr_has_char(line, ';');
         has_count = is_stack || (has_count && (stacks > 0 || is_lone_frame(line)));
         if (is_stack && stacks++ == 0)

@@ -1,5 +1,6 @@
 """A stored report gives its capture's verdict, or names the option that keeps it from doing so."""
 
+import gzip
 import json
 import random
 
@@ -103,6 +104,11 @@ class CountedOnce(CommandTest):
         report = self.json("a", "link", "twin", "./a", ".")
         self.assertEqual(totals(report), {"samples": 10})
         self.assertIn("counts only once", report["warnings"][0]["message"])
+
+    def test_a_file_beside_its_packed_copy(self):
+        self.write("run/a", "main;f 10\n")
+        self.write("run/a.gz", gzip.compress(b"main;f 10\n"))
+        self.assertEqual(totals(self.json("run")), {"samples": 10})
 
     def test_one_file_is_not_repeated_runs_but_may_be_both_sides(self):
         self.write("a", "main;f 1000\n")

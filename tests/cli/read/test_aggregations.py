@@ -121,6 +121,10 @@ class BccTest(CommandTest):
                 self.assertEqual(totals(report), {"offcpu-time": 1500})
                 self.assertIn(warning, messages(report)[0])
 
+    def test_an_old_offcputime_names_no_task(self):
+        text = "Tracing off-CPU time (us) of all threads by kernel stack for 5 secs.\n\n    schedule\n    sys_read\n    dd\n        40\n\n"
+        self.assertEqual(totals(self.json(stdin=text)), {"offcpu-time": 40})
+
     def test_a_banner_above_folded_stacks_is_a_log_line(self):
         report = self.json(stdin='Tracing 1 functions for "f"... Hit Ctrl-C to end.\ndd;main;f 3\n')
         self.assertEqual(report["captures"][0]["format"], "folded")

@@ -49,6 +49,11 @@ CASES = [
     ("gprof", "Flat profile:\n\nEach sample counts as 0.01 seconds.\n"),
     ("stackcollapse-jstack", "2026-03-01 10:15:30\nFull thread dump OpenJDK 64-Bit Server VM:\n"),
     ("stackcollapse-gdb", "Thread 1:\n#0  f () at a.c:3\n#1  0x0000000000401136 in main () at a.c:9\n"),
+    ("GHC", "\tSun Mar  1 10:15 2026 Time and Allocation Profiling Report  (Final)\n\n\t   kiln +RTS -p -RTS\n"),
+    ("SystemTap", " 0xffffffff81000010 : idle+0xb/0x10 [kernel]\n\t24\n"),
+    ("disassembly", "\nkiln:     file format elf64-x86-64\n\n\nDisassembly of section .init:\n\n0000000000001000 <_init>:\n"),
+    ("list of symbols", "0000000000001139 T main\n                 U puts\n0000000000001150 t glaze\n"),
+    ("Android", b"SLOW\xf3\0 \0"),
     ("a table", "Process, Stack, Weight\na.exe, main/glaze, 1\na.exe, main/fire, 2\n"),
     ("a table", "name\tcalls\tself\nmain\t1\t20\nwork\t9\t70\n"),
     ("SVG", '<?xml version="1.0" standalone="no"?>\n<svg version="1.1">\n</svg>\n'),
@@ -65,6 +70,8 @@ class ForeignTest(CommandTest):
         for text in ["0.512: [GC (Allocation Failure) 512K->64K(2M), 0.01 secs]\n" * 3,
                      "cpu  41 0 7 900\ncpu0 41 0 7 900\n",
                      'requests{code="200"} 12\nrequests{code="500"} 3\n',
+                     '10.1.2.3 - - [01/Mar/2026:10:15:30 +0000] "GET /a;id=7 HTTP/1.1" 200 2320\n' * 3,
+                     "\0\1kiln`glaze\n12\n" * 3,
                      "VmPeak: 1200\nVmSize: 1100\n",
                      "a.exe,main,1 2\nb.exe,main,3 4\n"]:
             with self.subTest(text):

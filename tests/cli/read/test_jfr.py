@@ -97,6 +97,13 @@ class WrittenTest(CommandTest):
         processor = Chunk(lambda name: name.replace("MethodSample", "ExecutionSample")).add("MethodSample", 1, MAIN, WORK, 4)
         self.assertEqual(totals(self.json(stdin=bytes(chunk) + bytes(processor))), {"samples": 4, "wall": 1500, "allocated": 2500})
 
+    def test_a_time_that_the_jdk_and_datadog_both_sampled_counts_once(self):
+        jdk = Chunk().add("ExecutionSample", 1, MAIN, WORK, "STATE_RUNNABLE").add("ExecutionSample", 9, MAIN, WORK, "STATE_RUNNABLE")
+        datadog = Chunk(lambda name: name.replace("MethodSample", "ExecutionSample"))
+        report = self.json(stdin=bytes(jdk) + bytes(datadog.add("MethodSample", 5, MAIN, WORK, 40).add("MethodSample", 12, MAIN, WORK, 1)))
+        self.assertEqual(totals(report), {"samples": 3})
+        self.assertIn("both sampled", report["warnings"][0]["message"])
+
     def test_jdk_9_has_longer_names(self):
         chunk = Chunk(lambda name: name.replace("jdk.", "com.oracle.jdk.")).add("ExecutionSample", 1, MAIN, WORK, "STATE_RUNNABLE")
         self.assertEqual(self.stacks(stdin=bytes(chunk)), {"shop.Main.main;shop.Cart.total": 1})

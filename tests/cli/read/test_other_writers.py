@@ -39,7 +39,8 @@ class Bpftrace(CommandTest):
 class Folded(CommandTest):
     def test_log_lines_that_end_in_a_number_are_no_stacks(self):
         for line in ["+ ./bench key 4000", "+ sh -c 'a; b' 4000", "./bench --workers 4000", "Elapsed: 4000",
-                     "Listening on port 4000", "[INFO] workers 4000", "10:15:30 workers 4000"]:
+                     "Listening on port 4000", "[INFO] workers 4000", "10:15:30 workers 4000",
+                     "+zsh:3> ./bench key 4000", "exit status 2"]:
             with self.subTest(line):
                 report = self.json(stdin=f"{line}\nmain;a 5\nmain;b 6\n")
                 self.assertEqual(totals(report), {"samples": 11})

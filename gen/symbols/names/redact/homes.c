@@ -93,6 +93,22 @@ static bool cut_initial(fr_str *path)
     return found;
 }
 
+static bool is_of_workgroup(char c)
+{
+    return fr_is_upper(c) || fr_is_digit(c) || c == '-';
+}
+
+/* A machine that joined a Windows domain has /home/CORP/ann or /home/corp.example.com/ann. */
+static bool is_domain(fr_str part, fr_str rest)
+{
+    static const char *const endings[] = {"*.com",   "*.net", "*.org",     "*.edu",
+                                          "*.local", "*.lan", "*.internal"};
+    bool has_directory = cut_separators(&rest) && take_user(&rest).size > 0 && separator_size(rest);
+    return has_directory && !fr_has_char(part, '@') &&
+           ((part.size > 1 && fr_is_upper(part.at[0]) && fr_str_all(part, is_of_workgroup)) ||
+            FR_MATCHES(part, endings));
+}
+
 /* The size of the home directory that `path` starts with, or 0. Unless it `is_absolute`, a home must hold
  * something: ../home/page.js is a project's. */
 static size_t home_size(fr_str path, bool is_absolute, int free_parts)
@@ -109,7 +125,8 @@ static size_t home_size(fr_str path, bool is_absolute, int free_parts)
         if (inside.size < rest.size && (is_parent_of_homes(part) || (is_sorted && fr_str_is(part, "user")))) {
             rest = inside;
             fr_str user = take_user(&rest);
-            if (is_parent_of_homes(user) && cut_separators(&rest))
+            if ((is_parent_of_homes(user) || (fr_str_is(part, "home") && is_domain(user, rest))) &&
+                cut_separators(&rest))
                 user = take_user(&rest);
             bool whole = separator_size(rest) || (is_absolute && (i == 0 || !fr_has_char(user, '.')));
             return user.size > 0 && whole ? path.size - rest.size : 0;
@@ -127,6 +144,7 @@ static bool ends_in_other_root(fr_str before)
 {
     static const char *const roots[] = {"*..",
                                         "*/@fs",
+                                        "*/_nuxt",
                                         "*/rootfs",
                                         "*/sysroot",
                                         "*/merged",
@@ -172,7 +190,7 @@ static size_t edit_home(fr_edit *edit, size_t at)
         return 0;
     bool after_drive = at >= edit->done + 2 && fr_str_ends(before, ":") && fr_is_letter(before.at[at - 2]) &&
                        !fr_is_word_char(fr_char_at(before, at - 3));
-    bool in_url = after_host || fr_str_ends(before, "/@fs");
+    bool in_url = after_host || fr_str_ends(before, "/@fs") || fr_str_ends(before, "/_nuxt");
     fr_edit_replace(edit, after_drive ? at - 2 : at, at + size, in_url ? "/~" : "~");
     return at + size;
 }

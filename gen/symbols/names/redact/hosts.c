@@ -179,11 +179,13 @@ void fr_edit_likely_hosts(fr_edit *edit)
     edit_hosts(edit, IN_TASK);
 }
 
-/* It has blanks or dashes, as the names of threads have, and neither a source file nor C++'s brackets. */
+/* It has blanks, dashes or user@host:port, as the names of threads have, and neither a source file nor C++'s
+ * brackets. */
 static bool is_phrase(fr_str name)
 {
     fr_located_name located = {0};
-    if (!(fr_has_char(name, ' ') || fr_has_char(name, '-') || fr_has_char(name, '[')) ||
+    if (!(fr_has_char(name, ' ') || fr_has_char(name, '-') || fr_has_char(name, '[') ||
+          (fr_has_char(name, '@') && fr_has_char(name, ':'))) ||
         fr_has_char(name, '<') || fr_is_v8_name(name))
         return false;
     fr_cut_kind_suffix(&name);

@@ -116,6 +116,19 @@ static size_t path_size(fr_str url)
     return url.size;
 }
 
+/* Of code, or of what a source map says that it was made from. Anything else may be a page. */
+static bool names_code(fr_str path)
+{
+    static const char *const endings[] = {"js",   "mjs",    "cjs",  "jsx", "ts",     "mts",   "cts",  "tsx",
+                                          "wasm", "bundle", "map",  "vue", "svelte", "astro", "mdx",  "gjs",
+                                          "gts",  "coffee", "dart", "elm", "res",    "ml",    "cljs", "cljc",
+                                          "kt",   "scala",  "java", "cs",  "fs",     "py",    "rb",   "go",
+                                          "rs",   "c",      "cc",   "cpp", "h",      "hpp",   "nim",  "zig"};
+    fr_split parts = fr_str_split_last(fr_str_basename(path), '.');
+    return parts.found &&
+           FR_MATCHES(fr_str_take(parts.after, fr_span(parts.after, fr_is_word_char)), endings);
+}
+
 /* `at` follows "://". Gives where to go on. */
 static size_t edit_url(fr_edit *edit, fr_str scheme, size_t at, setting where)
 {
@@ -125,7 +138,7 @@ static size_t edit_url(fr_edit *edit, fr_str scheme, size_t at, setting where)
     fr_str path = fr_str_skip(fr_str_take(edit->text, end), at);
     path.size = path_size(path);
     /* A script in a page goes by the page's address, which tells whose page it was. */
-    if (where != IN_MESSAGE && fr_str_starts(scheme, "http") && !fr_has_char(fr_str_basename(path), '.'))
+    if (where != IN_MESSAGE && fr_str_starts(scheme, "http") && !names_code(path))
         path = fr_str_take(path, 1);
     size_t path_end = at + path.size;
     for (size_t inner = 0; (inner = fr_str_find(path, "://")) != FR_NOT_FOUND;) {
