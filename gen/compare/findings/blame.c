@@ -218,13 +218,16 @@ static fr_status go_to_user(trail *at, const fr_stacks *stacks)
     return FR_OK;
 }
 
-/* A wrapper that mostly took over another's calls is no new work. */
+/* A wrapper that took over another's calls is no new work. */
 static bool is_new_work(const fr_analysis *analysis, uint32_t function)
 {
-    double moved = 0;
-    FR_EACH_IN_GROUP (call, analysis->graph->calls_from, function)
-        moved += fabs(analysis->moved_total[*call]);
-    return fr_is_one_sided(analysis, function) && moved <= fr_larger(analysis->functions[function].total) / 2;
+    FR_EACH_IN_GROUP (call, analysis->graph->calls_from, function) {
+        fr_pair callee = analysis->functions[analysis->graph->callee[*call]].total;
+        if (fabs(analysis->moved_total[*call]) >
+            fmax(FR_SURE_DEVIATIONS * fr_count_deviation(analysis, callee), fr_smaller(callee) / 2))
+            return false;
+    }
+    return fr_is_one_sided(analysis, function);
 }
 
 /* Callers only seem new if the other side is empty, or if --focus dropped their other stacks. */

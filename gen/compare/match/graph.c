@@ -36,10 +36,11 @@ static fr_work work_in(const fr_graph *graph, uint32_t function, fr_work caller)
     fr_work own = fr_is_jit(graph, function)           ? FR_WORK_JIT
                   : facts->kind == FR_KIND_INTERPRETED ? FR_WORK_INTERPRETED
                                                        : FR_WORK_COMPILED;
-    /* An interpreter sets a library up as it loads it. A JIT's loader also stands above a library's main
-     * work. */
+    /* An interpreter sets a library up as it loads it, and the JVM's classes, which have no files, read the
+     * jar. But V8's loader also stands above a library's main work. */
+    bool helps_to_load = own == FR_WORK_INTERPRETED || (own == FR_WORK_JIT && facts->file.size == 0);
     if ((facts->flags & FR_FUNCTION_LOADS_CODE) ||
-        (caller == FR_WORK_LOADING && own == FR_WORK_INTERPRETED && !fr_is_own_code(graph, function)))
+        (caller == FR_WORK_LOADING && helps_to_load && !fr_is_own_code(graph, function)))
         return FR_WORK_LOADING;
     if (fr_is_own_code(graph, function) ||
         (facts->category == FR_CATEGORY_LIBRARY && own != FR_WORK_COMPILED))

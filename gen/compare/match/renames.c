@@ -101,12 +101,24 @@ static fr_str bare_name(fr_str name)
     return fr_str_skip(name, name.size - fr_span_back(name, is_in_word));
 }
 
+/* As load became load_all or loadAll. */
+static bool got_a_word(fr_str from, fr_str to)
+{
+    from = bare_name(from);
+    to = bare_name(to);
+    char next = fr_char_at(to, from.size);
+    return from.size > 0 && fr_str_equal(fr_str_take(to, from.size), from) &&
+           (next == '_' || fr_is_upper(next));
+}
+
 /* The part of the longer name that both start or end with. A class, a package or a file that they share does
  * not count, and one that was renamed does not count against them. */
 static double name_likeness(fr_str a, fr_str b)
 {
     if (bare_name(a).size > 0 && fr_str_equal(bare_name(a), bare_name(b)))
         return 1;
+    if (got_a_word(a, b) || got_a_word(b, a))
+        return ALIKE;
     size_t shorter = FR_MIN(a.size, b.size);
     size_t start = 0;
     size_t end = 0;

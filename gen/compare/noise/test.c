@@ -17,6 +17,8 @@ static const double START_PART = 0.07;
 static const double MOSTLY_LOADING = 0.8;
 /* With so few points, a change that only an odd base explains still leaves the gate in doubt. */
 enum { FEW_POINTS = 2 };
+/* Noise seldom takes so many steps one way and none back. */
+enum { STEPS_OF_GROWTH = 4 };
 
 typedef struct {
     fr_noise sides; /* of head against base */
@@ -41,6 +43,15 @@ static void drop_absent(fr_reading *runs, size_t *count, fr_readings other)
         runs[lowest] = runs[--*count];
 }
 
+/* An exact figure that grows or shrinks from commit to commit shows changes in the code, and no noise. */
+static bool only_creeps(const fr_reading *series, size_t count)
+{
+    size_t steps[2] = {0, 0};
+    for (size_t i = 1; i < count; i++)
+        steps[series[i].cost > series[i - 1].cost] += series[i].cost != series[i - 1].cost;
+    return FR_MIN(steps[0], steps[1]) == 0 && steps[0] + steps[1] >= STEPS_OF_GROWTH;
+}
+
 static void estimate(estimates *out, const fr_analysis *analysis, const fr_contents *held, fr_prior prior)
 {
     const fr_sides *sides = &analysis->sides;
@@ -50,6 +61,7 @@ static void estimate(estimates *out, const fr_analysis *analysis, const fr_conte
         if (analysis->runs[run].side == FR_EARLIER)
             series[earlier++] = held->runs[run];
     }
+    earlier = analysis->exact && only_creeps(series, earlier) ? 0 : earlier;
     size_t count = earlier;
     for (int side = FR_SIDE_BASE; side >= FR_SIDE_HEAD; side--) {
         for (size_t i = 0; i < sides->counts[side]; i++)

@@ -141,6 +141,12 @@ class Housekeeping(DiffTest):
             return cpuprofile({**work, (loader, ("readFileSync", "node:fs", 440, 0), ("readFileUtf8", "", -1, -1)): reading})
         self.assert_found(self.diff(run(10), run(350)), "unchanged")
 
+    def test_a_jar_from_a_cold_disk_is_no_regression(self):
+        def run(reading):
+            return folded({**{f"Main.main_[j];Main.f{i}_[j]": 500 for i in range(8)},
+                           "Main.main_[j];java/lang/ClassLoader.loadClass_[j];java/util/zip/Inflater.inflate_[j]": reading})
+        self.assert_found(self.diff(run(80), run(500)), "unchanged")
+
     def test_a_start_that_was_slow_throughout_puts_only_a_gate_in_doubt(self):
         def run(slowness, new_import=0):
             loader = "<module> (app.py:1);_find_and_load (<frozen importlib._bootstrap>:1176)"
@@ -229,11 +235,15 @@ class Moves(DiffTest):
     def test_a_function_that_gets_a_new_caller_and_grows(self):
         for after in "main;retry;crunch", "main;sort;crunch":
             diff = self.diff({"main;sort": 300, "main;crunch": 1000}, {"main;sort": 300, after: 2500})
-            self.assertEqual([finding["delta"] for finding in diff["findings"]], [1500])
+            self.assertEqual([(finding["name"], finding["delta"]) for finding in diff["findings"]], [("crunch", 1500)])
 
     def test_a_new_wrapper_is_not_blamed_for_what_it_wraps(self):
         wrapped = {stack.replace("main;", "main;traced;"): count for stack, count in {**STEADY, "main;lex": 1800}.items()}
         self.assert_found(self.diff(folded({**STEADY, "main;lex": 600}), folded(wrapped)), "regression", "lex")
+
+    def test_a_name_that_got_a_word(self):
+        for name in "load_everything", "loadEverything":
+            self.assert_found(self.diff({"main;load": 600}, {f"main;{name}": 1500}), "regression", name)
 
     def test_a_renamed_class_keeps_its_methods(self):
         costs = {"lex": 300, "render": 600, "layout": 900}
@@ -295,6 +305,10 @@ class Bases(DiffTest):
         self.assert_found(diff, "unchanged")
         self.assertAlmostEqual(diff["scale"], 1 / 1.5)
         self.assertIn("(+50.0%)", diff["remarks"][0])
+
+    def test_a_heap_that_grows_with_every_commit_hides_no_jump(self):
+        base, head, *earlier = (self.write(f"heap{i}", dhat({"cache": size * MIB})) for i, size in enumerate((11, 17, 6, 7, 8, 9, 10, 11)))
+        self.assert_found(self.json("diff", base, head, "--history", *earlier), "regression", "cache")
 
     def test_a_slower_main_loop_is_no_gain_in_what_lies_beside_it(self):
         def run(factor):
