@@ -198,13 +198,6 @@ static fr_status for_each_sample(pprof_reader *pprof, fr_status (*visit)(pprof_r
     return FR_OK;
 }
 
-static fr_status add_part(fr_reader *reader, uint32_t *metric, fr_metric_text text, const char *suffix)
-{
-    text.measure = fr_str_is(text.name, "goroutine") ? FR_MEASURES_EVENTS : FR_MEASURES_LIVE;
-    FR_TRY(fr_join(&text.name, &reader->arena, text.name, fr_str_of(suffix), FR_STR("")));
-    return fr_profile_add_metric(reader->profile, metric, &text);
-}
-
 /* What can fall as well as rise. */
 static bool is_level(const fr_pprof_column *column)
 {
@@ -212,15 +205,18 @@ static bool is_level(const fr_pprof_column *column)
            fr_str_is(column->text.name, "goroutine");
 }
 
-/* Go's heap?seconds=30 says how each stack's memory changed, and goroutine?seconds=30 its goroutines. */
+/* Go's heap?seconds=30 says how each stack's memory changed, and goroutine?seconds=30 its goroutines. What
+ * grew keeps its name, as it does in such a profile where nothing shrank. */
 static fr_status add_change(fr_reader *reader, fr_pprof_column *column)
 {
     fr_metric_text freed = column->text;
     freed.preferred = false;
-    FR_TRY(add_part(reader, &column->metric, column->text, "_gained"));
-    FR_TRY(add_part(reader, &column->freed_metric, freed, "_lost"));
-    return fr_reader_advise(reader, "this profile is a change: the metrics that end in _gained hold the "
-                                    "stacks that grew, and those that end in _lost the stacks that shrank");
+    freed.measure = fr_str_is(freed.name, "goroutine") ? FR_MEASURES_EVENTS : FR_MEASURES_LIVE;
+    FR_TRY(fr_join(&freed.name, &reader->arena, freed.name, FR_STR("_lost"), FR_STR("")));
+    FR_TRY(fr_profile_add_metric(reader->profile, &column->metric, &column->text));
+    FR_TRY(fr_profile_add_metric(reader->profile, &column->freed_metric, &freed));
+    return fr_reader_advise(reader, "this profile is a change: the metrics that end in _lost hold the stacks "
+                                    "that shrank, and the others those that grew");
 }
 
 /* Any other difference has no width to draw. Dropping only its negative values would show a growth that never
@@ -257,7 +253,7 @@ static void declare_metrics(const pprof_reader *pprof)
     for (size_t i = 0; i < pprof->file.sample_types.count; i++) {
         const fr_pprof_column *column = &pprof->columns[i];
         bool exact = column->text.nature == FR_EXACT && !reader->had_two_sides;
-        if (column->has_negatives || !(column->of_heap || exact))
+        if (column->metric == FR_NONE || !(column->of_heap || exact))
             continue;
         reader->may_be_empty = true;
         fr_run_declare(&reader->profile->runs.at[reader->run], column->metric);

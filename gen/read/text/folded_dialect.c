@@ -43,7 +43,7 @@ static bool is_clock(fr_str word)
 /* A log's line may have a semicolon anywhere, but its time comes first. */
 static bool starts_with_clock(fr_str line)
 {
-    fr_str rest = fr_str_split(line, ';').before;
+    fr_str rest = fr_is_process_label(line) ? FR_STR("") : fr_str_split(line, ';').before;
     for (fr_str word; (word = fr_str_next_word(&rest)).size > 0 && rest.size > 0;) {
         if (is_clock(word))
             return true;

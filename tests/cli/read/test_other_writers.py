@@ -52,6 +52,15 @@ class Folded(CommandTest):
             with self.subTest(name):
                 self.assertEqual(self.stacks(stdin=f"{name} 4\nmain;a 5\n"), {name: 4, "main;a": 5})
 
+    def test_a_command_line_is_no_log_line(self):
+        for command in "C:/Python/python.exe a.py", "gunicorn: master [app]", "python3 a.py --at 10:15:30 x":
+            self.assertEqual(totals(self.json(stdin=f'process 41:"{command}";work (a.py:3) 50\n')), {"samples": 50})
+
+    def test_the_classes_of_scala_and_clojure_are_not_the_kernels(self):
+        for name in "scala.collection.immutable.$colon$colon", "a.Order_Bean", "clojure.core$map$fn__59":
+            report = self.json(stdin=f"java/lang/Thread.run;a/B.get_[i];{name}_[i] 1\njava/lang/Thread.run;{name}_[k] 2\n")
+            self.assertEqual([row["self"]["samples"] for row in report["functions"] if row["name"] == name], [3])
+
     def test_an_allocated_class_is_neither_inlined_nor_the_kernels(self):
         report = self.json(stdin="java/lang/Thread.run;a/B.get_[i];a.B_[i] 1\njava/lang/Thread.run;a.B_[k] 2\n"
                                  "java/lang/Thread.run;do_page_fault_[k] 4\n")

@@ -94,8 +94,8 @@ class PprofFactsTest(CommandTest):
 
     def test_a_change_of_the_heap_keeps_both_directions(self):
         data = typed(["inuse_objects/count", "inuse_space/bytes"], [(STACKS[0], [2, 64]), (STACKS[1], [-1, -16])])
-        self.assertEqual(totals(self.json(stdin=data)), {"inuse_objects_gained": 2, "inuse_objects_lost": 1,
-                                                         "inuse_space_gained": 64, "inuse_space_lost": 16})
+        self.assertEqual(totals(self.json(stdin=data)), {"inuse_objects": 2, "inuse_objects_lost": 1,
+                                                         "inuse_space": 64, "inuse_space_lost": 16})
 
     def test_a_dangling_reference_costs_little(self):
         good = [sample([100], [1, 1])] * 2
@@ -118,7 +118,7 @@ class PprofFactsTest(CommandTest):
     def test_a_lone_type_that_can_fall_keeps_both_directions(self):
         for name, unit in ("inuse_space", "bytes"), ("goroutine", "count"):
             report = self.json(stdin=typed([f"{name}/{unit}"], [([100], [2]), ([8, 100], [-1])]))
-            self.assertEqual(totals(report), {f"{name}_gained": 2, f"{name}_lost": 1})
+            self.assertEqual(totals(report), {f"{name}": 2, f"{name}_lost": 1})
 
     def test_functions_without_ids_go_by_their_locations(self):
         tables = [(4, message((1, number), (4, message((1, number))))) for number in (7, 9)]

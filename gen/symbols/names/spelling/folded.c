@@ -130,6 +130,13 @@ bool fr_is_jvm_class(fr_str name)
     if (fr_is_digit(fr_char_at(fr_str_split_last(name, '.').after, 0)) ||
         fr_str_has(fr_str_split_last(name, '.').after, "$$Lambda"))
         name = fr_str_take(name, fr_str_find(name, "$$Lambda"));
+    /* Right behind a package there is no method, and no symbol of the kernel has a capital or a $ there. */
+    fr_split last = fr_str_split_last(name, '.');
+    fr_str inner = fr_str_skip(last.before, last.before.size - fr_span_back(last.before, fr_is_word_char));
+    if (last.found && fr_is_letter(fr_char_at(inner, 0)) && !fr_is_upper(inner.at[0]) &&
+        !fr_has_char(name, '/') && !fr_has_char(last.before, '$') &&
+        (fr_is_upper(fr_char_at(last.after, 0)) || fr_has_char(last.after, '$')))
+        return true;
     size_t size = fr_span_back(name, is_class_char);
     fr_str package = fr_str_take(name, name.size - size);
     return fr_is_upper(fr_char_at(name, package.size)) && !fr_has_char(package, '/') &&
