@@ -136,34 +136,12 @@ static void tell_progress(fr_session *s, const schedule *plan)
                  100 * (sums[FR_SIDE_HEAD] / fmax(sums[FR_SIDE_BASE], 1) - 1), fmax(left_ns, 0) / 1e9);
 }
 
-/* An absolute path or an installed package can lead both sides to the same code, which would pass any gate.
- */
-static fr_status check_whose_code(fr_session *s, fr_side side)
-{
-    bool own = false;
-    bool other = false;
-    for (const fr_bench_run *run = s->runs.at; run < s->runs.at + s->runs.count; run++) {
-        own |= run->side == side && run->ran_own_code;
-        other |= run->side == side && run->ran_other_code;
-    }
-    return own || !other
-               ? FR_OK
-               : FR_FAIL(
-                     s->host.error, FR_BAD_USAGE,
-                     "bench: %s ran none of its own code, but that of the other side or of your working "
-                     "tree; let "
-                     "the command load the code from its current directory, and not by an absolute path or "
-                     "from an installed copy",
-                     fr_side_title(&s->host, &s->sides.of[side]));
-}
-
 /* Rounds come in twos. Two more are played if at least one of them fits. */
 static fr_status decide(fr_session *s, schedule *plan, bool *done)
 {
     uint32_t rounds = fr_session_rounds(s);
     if (rounds < FR_LEAST_ROUNDS || rounds % 2 != 0)
         return FR_OK;
-    FR_TRY(check_whose_code(s, FR_SIDE_BASE) ?: check_whose_code(s, FR_SIDE_HEAD));
     *done = rounds >= FR_MOST_ROUNDS || (double)fr_now_ns() + round_ns(s, plan) > (double)plan->deadline_ns;
     plan->alarm_share = 1 - plan->spent;
     if (*done || rounds < plan->next_look)

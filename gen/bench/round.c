@@ -8,6 +8,7 @@
 
 #include <limits.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* A sampler can miss a short program now and then. */
@@ -27,6 +28,10 @@ static fr_process command_process(fr_session *s, fr_side side)
     fr_host *host = &s->host;
     fr_process process = fr_side_process(host, &s->sides.of[side]);
     fr_host_push(host, &process.command, s->command);
+    /* Opened anew, so that each run reads it from its start. */
+    struct stat input;
+    if (fstat(STDIN_FILENO, &input) == 0 && S_ISREG(input.st_mode))
+        process.input = fr_host_text(host, "/proc/%d/fd/0", (int)getpid());
     fr_vary_environment(host, &process);
     fr_prepare_go(&process, host, &s->warm_ups[side]);
     return process;
@@ -189,7 +194,7 @@ static fr_status read_side(fr_session *s, attempt *a, size_t i, uint32_t round, 
                             &s->sides,
                             profiler->prepare ? recording.directory : NULL,
                             run_name(s, side, round),
-                            s->command[0],
+                            s->command,
                             profiler == &fr_perf_profiler && s->warm_ups[side].python_minor &&
                                 !recording.is_kept};
     fr_status status = fr_bench_run_read(run, &s->host, &source);

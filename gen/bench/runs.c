@@ -1,8 +1,8 @@
 #include "bench/runs.h"
 
 #include "base/text/text.h"
+#include "bench/origin.h"
 #include "bench/profilers.h"
-#include "symbols/symbols.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -48,7 +48,7 @@ static fr_status rename_captures(fr_profile *profile, const fr_run_source *sourc
     uint32_t name = 0;
     uint32_t program = 0;
     FR_TRY(fr_profile_add_string(profile, &name, fr_str_of(source->name)));
-    FR_TRY(fr_profile_add_string(profile, &program, fr_str_basename(fr_str_of(source->program))));
+    FR_TRY(fr_profile_add_string(profile, &program, fr_str_basename(fr_str_of(source->command[0]))));
     for (size_t i = 0; i < profile->captures.count; i++) {
         profile->captures.at[i].file = name;
         profile->captures.at[i].command = program;
@@ -66,31 +66,6 @@ static void remove_jit_maps(fr_host *host, const fr_profile *profile)
     }
 }
 
-/* Frames have lost their home directory by now, so the root does too. */
-static fr_status has_code_in(bool *out, const fr_profile *profile, fr_arena *arena, const char *directory)
-{
-    fr_str root;
-    FR_TRY(fr_join(&root, arena, fr_str_of(directory), FR_STR("/"), FR_STR("")));
-    fr_str redacted = root;
-    FR_TRY(fr_text_redact(&redacted, arena));
-    for (uint32_t i = 0; i < profile->frames.count && directory && !*out; i++) {
-        fr_frame_text frame = fr_profile_frame(profile, i);
-        fr_str_cut_prefix(&frame.file, "file://");
-        const fr_str paths[] = {frame.module, frame.file};
-        for (size_t j = 0; j < FR_LENGTH(paths); j++)
-            *out |= fr_str_starts(paths[j], root.at) ||
-                    fr_str_equal(fr_str_take(paths[j], redacted.size), redacted);
-    }
-    return FR_OK;
-}
-
-static fr_status find_whose_code(fr_bench_run *run, fr_job *job, const fr_sides *sides)
-{
-    FR_TRY(has_code_in(&run->ran_own_code, job->profile, &job->arena, sides->of[run->side].root));
-    FR_TRY(has_code_in(&run->ran_other_code, job->profile, &job->arena, sides->of[!run->side].root));
-    return has_code_in(&run->ran_other_code, job->profile, &job->arena, sides->repository);
-}
-
 static fr_status read_run(fr_bench_run *run, fr_job *job, fr_host *host, const fr_run_source *source)
 {
     fr_profile *profile = job->profile;
@@ -102,7 +77,15 @@ static fr_status read_run(fr_bench_run *run, fr_job *job, fr_host *host, const f
                : add_total(profile, reader.run, &run->measurement, fr_asks_for_memory(source->options)));
     FR_TRY(rename_captures(profile, source));
     FR_TRY(fr_profile_finish(profile, job->options.read.jobs));
-    FR_TRY(find_whose_code(run, job, source->sides));
+    const char *borrowed =
+        run->round > 1 ? NULL
+                       : fr_find_borrowed_file(host, profile, source->sides, run->side, source->command);
+    if (borrowed)
+        return FR_FAIL(
+            &job->error, FR_BAD_USAGE,
+            "bench: %s ran %s, and not its own version of that; let the command load the code from its "
+            "current directory, and not by an absolute path or from an installed copy",
+            fr_side_title(host, &source->sides->of[run->side]), borrowed);
     if (source->has_jit_maps)
         remove_jit_maps(host, profile);
     for (fr_section section = 0; section < FR_SECTION_COUNT; section++)

@@ -11,7 +11,6 @@ typedef struct {
     uint32_t round;
     bool together;
     fr_measurement measurement;
-    bool ran_own_code, ran_other_code; /* of its side; of the other side or the user's tree */
     fr_buffer sections[FR_SECTION_COUNT];
 } fr_bench_run;
 
@@ -20,10 +19,10 @@ typedef FR_VEC(fr_bench_run) fr_bench_runs;
 typedef struct {
     const fr_options *options;
     const fr_sides *sides;
-    const char *directory; /* of its captures, or NULL when it was not profiled */
-    const char *name;      /* for the captures in the report */
-    const char *program;   /* all that the report says of the command */
-    bool has_jit_maps;     /* that bench asked for, and so removes */
+    const char *directory;      /* of its captures, or NULL when it was not profiled */
+    const char *name;           /* for the captures in the report */
+    const char *const *command; /* of which the report gets only the program's name */
+    bool has_jit_maps;          /* that bench asked for, and so removes */
 } fr_run_source;
 
 /* Set the run's other fields first. FR_BAD_INPUT means that the profiler left nothing of use. */

@@ -46,7 +46,8 @@ static _Noreturn void become(const fr_process *process, char *const *words, int 
     }
     int flags = O_WRONLY | O_CREAT | O_TRUNC | O_APPEND;
     int moved = fcntl(socket, F_DUPFD_CLOEXEC, FR_METER_SOCKET + 1);
-    if (redirect(STDERR_FILENO, process->log, flags) && redirect(STDIN_FILENO, "/dev/null", O_RDONLY) &&
+    if (redirect(STDERR_FILENO, process->log, flags) &&
+        redirect(STDIN_FILENO, process->input ?: "/dev/null", O_RDONLY) &&
         redirect(STDOUT_FILENO, process->output ?: process->log, flags) &&
         dup2(moved, FR_METER_SOCKET) >= 0 && chdir(process->directory) == 0 &&
         sigprocmask(SIG_SETMASK, &none, NULL) == 0)

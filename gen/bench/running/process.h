@@ -12,6 +12,7 @@ typedef struct {
     fr_texts environment; /* KEY=VALUE sets, and KEY alone unsets */
     const char *directory;
     const char *log;    /* the file for what it prints */
+    const char *input;  /* the file for standard input, or NULL for none */
     const char *output; /* a file for standard output alone, or NULL */
     fr_watch *watch;    /* or NULL */
     bool has_jvm;

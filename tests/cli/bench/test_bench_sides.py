@@ -1,6 +1,7 @@
 """Refs, directories and checkouts."""
 
-from bench.bench_support import QUICK, BenchTest
+from bench.bench_support import LEAST_ROUNDS, QUICK, BenchTest
+from support import PROGRAM
 
 NOTE_VERSION = 'echo "$(basename "$PWD") $(cat version)" >>"$NOTES"'
 
@@ -82,11 +83,23 @@ class SidesTest(BenchTest):
         self.assertIn("lacks made: commit that, or make it with --build", self.compare("HEAD", ".", script="sh made", code=2))
         self.assertIn("a checkout lacks what git ignores", self.compare("HEAD", ".", script="test -e ma''de", code=2))
 
-    def test_sides_that_both_run_the_working_trees_code_get_no_verdict(self):
-        script = self.write("repository/spin.cjs", "for (const until = Date.now() + 50; Date.now() < until;);")
+    def test_a_side_that_runs_the_working_trees_version_of_a_file_gets_no_verdict(self):
+        spin = "for (const until = Date.now() + %d; Date.now() < until;);"
+        library = self.write("repository/library.cjs", spin % 50)
+        driver = self.write("repository/driver.cjs", "require(require('path').resolve(process.argv[2]));" + spin % 20)
         self.git("git add . && git commit -qm spin")
-        self.bench(*QUICK, "HEAD", ".", "--", "node", script.name, cwd=self.repository)
-        self.assertIn("base (HEAD) ran none of its own code", self.bench(*QUICK, "HEAD", ".", "--", "node", script, cwd=self.repository, code=2))
+        self.write(library, spin % 60)
+        self.write(driver, driver.read_text() + "// changed")
+        def bench(*words, code=0):
+            return self.bench(*QUICK, "HEAD", ".", "--", "node", *words, cwd=self.repository, code=code)
+        bench(driver, library.name)
+        for words in [library], [driver.name, f"{self.repository}/./{library.name}"]:
+            self.assertIn(f"base (HEAD) ran {library}, and not its own", bench(*words, code=2))
+
+    def test_a_file_on_standard_input_goes_to_every_run(self):
+        self.write("repository/input", "line\n")
+        self.git(f"""'{PROGRAM}' bench {" ".join(QUICK)} --profiler none . . -o out.md -- sh -c 'cat >>"$NOTES"' <input""")
+        self.assertEqual(self.noted(), ["line"] * 2 * (LEAST_ROUNDS + 1))
 
     def test_a_checkout_in_memory_gets_its_program_in_new_pages_each_round(self):
         self.git("printf '#!/bin/sh\\n%s\\n' 'stat -c %i run >>\"$NOTES\"' >run && chmod +x run && git add run && git commit -qm run")
