@@ -202,6 +202,10 @@ static bool may_inline(const fr_analysis *analysis, const change *callee, const 
         by_jit && (!fr_is_repeated(&analysis->sides) || (caller->rose && host.base > INLINED * host.head));
     if (!may_be_partial && fr_smaller(cost) > INLINED * fr_larger(cost))
         return false;
+    /* The JVM, whose methods have no files, inlines a library many calls deep. */
+    if (by_jit && callee->came_or_went && callee->user == caller->function &&
+        fr_graph_function(analysis->graph, callee->function)->file.size == 0)
+        return true;
     for (size_t up = 0; up < CALLERS_UP; up++) {
         if (callee->callers[up] == caller->function)
             return true;

@@ -220,7 +220,7 @@ class Moves(DiffTest):
     def test_a_library_frame_that_vanishes_from_a_changed_jit_function_is_no_gain(self):
         def run(book, init):
             work = {f"Main.main_[j];Main.f{i}_[j]": 500 for i in range(6)}
-            inlined = {"Main.main_[j];Main.book_[j];java/util/BitSet.<init>_[i];java/util/BitSet.initWords_[i]": init} if init else {}
+            inlined = {"Main.main_[j];Main.book_[j];java/util/A.a_[i];java/util/B.b_[i];java/util/BitSet.<init>_[i];java/util/BitSet.initWords_[i]": init} if init else {}
             return folded({**work, **inlined, "Main.main_[j];Main.book_[j]": book, "Main.main_[j];Main.book_[j];java/util/BitSet.<init>_[i]": 10})
         self.assert_found(self.diff(run(100, 90), run(900, 0)), "regression", "Main.book")
 
