@@ -122,8 +122,8 @@ static fr_status settle_speed(fr_analysis *analysis, fr_ratio sides)
     double part = cpu ? sampled_part(analysis, cpu) : 1;
     bool overstated = cpu && (cpu->change > 0 ? rescaled * part > cpu->high : rescaled * part < cpu->low);
     if (cpu && cpu->differs && sampled > 0 && (diff->other_speed > 0 || overstated))
-        overrule_speed(analysis,
-                       speed_by_clock(diff->other_speed ?: sides.ratio, sampled, cpu->change, part));
+        overrule_speed(analysis, speed_by_clock(diff->other_speed > 0 ? diff->other_speed : sides.ratio,
+                                                sampled, cpu->change, part));
     else if (diff->other_speed > 0 && speed.differs && speed.change * log(sides.ratio) > 0)
         overrule_speed(analysis, sides.lone ? sides.ratio / (1 + speed.change) : sides.other);
     return FR_OK;
