@@ -1,5 +1,4 @@
-/* Sorts that leave no tie open, so that no output depends on the C library, and a search of what is sorted.
- */
+/* Sorts that leave no tie to the C library, and a search of what is sorted. */
 #pragma once
 
 #include "base/arena.h"

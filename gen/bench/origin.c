@@ -74,7 +74,7 @@ const char *fr_find_borrowed_file(fr_host *host, const fr_profile *profile, cons
         status = fr_text_redact(&self.redacted[i], &arena);
     }
     for (uint32_t i = 0; i < profile->frames.count && status == FR_OK && !self.borrowed; i++) {
-        /* A compiler's cache can leave another checkout's sources in a program. So that counts by itself. */
+        /* A compiler's cache can leave another checkout's paths in a program, so its own path decides. */
         fr_frame_text frame = fr_profile_frame(profile, i);
         status = look_at(&self, fr_has_char(frame.module, '/') ? frame.module : frame.file);
     }

@@ -273,11 +273,10 @@ typedef struct {
     double margin;   /* what noise passes with the analysis's chance */
     double interval; /* half of the 95% interval */
     double chance;   /* that noise and moves alone made the change */
-    bool
-        one_end; /* they hold one end of a large move between callers, which would leave the other a change */
-    bool counted;  /* counting and moves do not explain it */
-    bool loading;  /* most of the change is in loading code, before the real work */
-    bool odd_base; /* head agrees with the history, and base does not */
+    bool one_end;    /* they hold one end of a large move, and a finding would leave the other unexplained */
+    bool counted;    /* counting and moves do not explain it */
+    bool loading;    /* most of the change is in loading code, before the real work */
+    bool odd_base;   /* head agrees with the history, and base does not */
 } fr_test;
 
 fr_status fr_test_stacks(fr_test *out, fr_analysis *analysis, const fr_stacks *stacks);
