@@ -212,6 +212,7 @@ fr_status fr_gather_runs(fr_analysis *analysis, const bool *has_metric)
     analysis->run_count = own_runs + (history ? (uint32_t)history->runs.count : 0);
     FR_TRY(FR_ARENA_NEW(&analysis->arena, analysis->runs, analysis->run_count));
     FR_TRY(FR_ARENA_NEW(&analysis->arena, analysis->claims, analysis->graph->node_count));
+    FR_TRY(FR_RESERVE(analysis->entries, 1)); /* so that even none have an address to count from */
     uint8_t untested = find_untested(analysis);
     source sources[2] = {{profile, analysis->diff->metric}};
     if (history)
