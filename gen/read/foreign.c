@@ -160,17 +160,6 @@ static bool is_disassembly(fr_str head)
            fr_str_has(fr_str_take(head, 200), "Source code & Disassembly of ");
 }
 
-/* Whether each of the first lines is so. Fewer than two show nothing. */
-static bool starts_with_lines(fr_str head, bool (*test)(fr_str line))
-{
-    size_t count = 0;
-    for (; count < 5 && head.size > 0; count++) {
-        if (!test(fr_str_next_line(&head)))
-            return false;
-    }
-    return count >= 2;
-}
-
 /* line = (address | blanks) " " letter " " name */
 static bool is_symbol_line(fr_str line)
 {
@@ -179,9 +168,15 @@ static bool is_symbol_line(fr_str line)
            fr_char_at(line, width + 1) == ' ';
 }
 
+/* By its first lines. Fewer than two show nothing. */
 static bool is_symbol_list(fr_str head)
 {
-    return starts_with_lines(head, is_symbol_line);
+    size_t count = 0;
+    for (; count < 5 && head.size > 0; count++) {
+        if (!is_symbol_line(fr_str_next_line(&head)))
+            return false;
+    }
+    return count >= 2;
 }
 
 static bool is_systemtap(fr_str head)

@@ -66,6 +66,7 @@ static const event_kind kinds[] = {
 typedef struct {
     const event_kind *kind; /* NULL for a type that we pass over */
     uint32_t time, thread, stack, state, weight, class, scale;
+    bool by_datadog;
 } layout;
 
 typedef struct {
@@ -77,8 +78,7 @@ typedef struct {
     const fr_jfr_chunk *chunk;
     fr_jfr_clock clock;
     fr_jfr_state *state;
-    fr_jfr_settings *settings; /* the state's */
-    layout *layouts;           /* by type */
+    layout *layouts; /* by type */
     FR_VEC(listed_event) samples;
     uint32_t metric_ids[METRIC_COUNT];
     fr_buffer text;
@@ -102,7 +102,8 @@ static layout layout_of(const fr_jfr_chunk *chunk, const fr_jfr_type *type)
                         fr_jfr_find_field(chunk, type, "state"),
                         fr_jfr_find_field(chunk, type, kind->weight),
                         fr_jfr_find_field(chunk, type, kind->class),
-                        fr_jfr_find_field(chunk, type, "weight")};
+                        fr_jfr_find_field(chunk, type, "weight"),
+                        fr_str_starts(name, "datadog.")};
     }
     return (layout){0};
 }
@@ -125,7 +126,7 @@ static bool is_about_wall(const event_reader *r, const fr_jfr_record *setting)
 static void read_setting(event_reader *r, const fr_jfr_record *event)
 {
     static const char *const timers[] = {"", "cpu", "cpu-clock", "itimer", "ctimer", "cycles"};
-    fr_jfr_settings *settings = r->settings;
+    fr_jfr_settings *settings = &r->state->settings;
     if (!r->has_settings)
         *settings = FR_JFR_USUAL_SETTINGS;
     r->has_settings = true;
@@ -167,7 +168,7 @@ static fr_status add(event_reader *r, fr_sample sample, metric_name metric, uint
     if (r->metric_ids[metric] == FR_NONE) {
         fr_metric_text text = {
             fr_str_of(metrics[metric].name), fr_str_of(metrics[metric].unit), .rank = metric,
-            .measure = metric == SAMPLES ? r->settings->sample_measure : metrics[metric].measure};
+            .measure = metric == SAMPLES ? r->state->settings.sample_measure : metrics[metric].measure};
         FR_TRY(fr_profile_add_metric(r->stacks->reader->profile, &r->metric_ids[metric], &text));
     }
     sample.metric = r->metric_ids[metric];
@@ -177,7 +178,7 @@ static fr_status add(event_reader *r, fr_sample sample, metric_name metric, uint
 
 static uint64_t wall_interval_ns(const event_reader *r)
 {
-    const fr_jfr_settings *settings = r->settings;
+    const fr_jfr_settings *settings = &r->state->settings;
     return settings->wall_interval_ns ?: (settings->also_wall ? 0 : settings->interval_ns) ?: USUAL_WALL_INTERVAL_NS;
 }
 
@@ -194,8 +195,8 @@ static fr_status tell_cpu_from_wall(event_reader *r, fr_sample sample, const fr_
     }
     if (!is_cpu)
         return add(r, sample, WALL, wall_interval_ns(r));
-    return r->settings->sample_measure == FR_MEASURES_PROCESSOR
-               ? add(r, sample, CPU, r->settings->interval_ns ?: USUAL_CPU_INTERVAL_NS)
+    return r->state->settings.sample_measure == FR_MEASURES_PROCESSOR
+               ? add(r, sample, CPU, r->state->settings.interval_ns ?: USUAL_CPU_INTERVAL_NS)
                : FR_OK;
 }
 
@@ -221,12 +222,13 @@ static uint64_t time_of(const event_reader *r, uint64_t ticks)
 }
 
 /* Datadog's agent appends its own chunk to the JDK's, and both may have sampled the same minute. */
-static bool is_doubled(fr_jfr_state *state, const event_kind *kind, uint64_t time_ns)
+static bool is_doubled(fr_jfr_state *state, const layout *l, uint64_t time_ns)
 {
+    const event_kind *kind = l->kind;
     if (kind->metric != SAMPLES && kind->metric != ALLOCATED)
         return false;
     fr_jfr_coverage *seen = kind->metric == SAMPLES ? &state->samples : &state->allocations;
-    bool own = fr_str_starts(fr_str_of(kind->name), "datadog.");
+    bool own = l->by_datadog;
     if (seen->from_ns[!own] < time_ns && time_ns < seen->to_ns[!own])
         return true;
     seen->from_ns[own] = seen->to_ns[own] ? FR_MIN(seen->from_ns[own], time_ns) : time_ns;
@@ -243,7 +245,7 @@ static fr_status add_event(event_reader *r, const layout *l, uint32_t type, fr_j
     fr_jfr_record event;
     fr_jfr_decode(&event, r->chunk, type, &fields);
     fr_sample sample = {.count = 1, .time_ns = time_of(r, fr_jfr_number(&event, l->time))};
-    if (is_doubled(r->state, kind, sample.time_ns)) {
+    if (is_doubled(r->state, l, sample.time_ns)) {
         r->state->doubled++;
         return FR_OK;
     }
@@ -268,7 +270,7 @@ static fr_status add_event(event_reader *r, const layout *l, uint32_t type, fr_j
         weight = sample.count = (uint32_t)weight;
     if (kind->metric == WALL)
         weight = whole((double)weight * (double)wall_interval_ns(r));
-    if (kind->metric == SAMPLES && r->settings->also_wall)
+    if (kind->metric == SAMPLES && r->state->settings.also_wall)
         FR_TRY(tell_cpu_from_wall(r, sample, &event, l->state));
     return add(r, sample, kind->metric == WAITING && is_lock(profile, class) ? LOCK : kind->metric, weight);
 }
@@ -295,7 +297,7 @@ static fr_status read_events(event_reader *r)
 
 fr_status fr_jfr_read_events(fr_jfr_stacks *stacks, fr_jfr_clock clock, fr_jfr_state *state)
 {
-    event_reader r = {stacks, stacks->chunk, clock, state, &state->settings};
+    event_reader r = {stacks, stacks->chunk, clock, state};
     memset(r.metric_ids, 0xFF, sizeof r.metric_ids);
     FR_TRY(FR_NEW(r.layouts, r.chunk->types.count + 1));
     for (size_t i = 0; i < r.chunk->types.count; i++)
